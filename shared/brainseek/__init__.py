@@ -1,0 +1,1 @@
+"""BrainSeek: similarity search in registered fly brains."""

@@ -1,0 +1,1 @@
+"""Measures and reports of how well a method retrieves."""

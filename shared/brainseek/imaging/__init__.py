@@ -1,0 +1,1 @@
+"""Volumes, spaces, file formats and pictures."""

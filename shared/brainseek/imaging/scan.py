@@ -1,0 +1,30 @@
+"""One image in memory, as every method, check and preview receives it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from brainseek.arrays import Array
+from brainseek.imaging.cleaning import clean
+from brainseek.imaging.grid import Grid
+from brainseek.imaging.signal import Signal
+from brainseek.imaging.space import Space
+
+
+@dataclass(frozen=True, eq=False)
+class Scan:
+    """`voxels` is one signal channel, (z, y, x), C-contiguous, in the file's own type and native byte order.
+
+    In a collection with a space, `grid` is the space's. A 2D image has one slice.
+    """
+
+    voxels: Array
+    grid: Grid
+    space: Space | None = None
+    reference: Array | None = None  # the reference stain, on the same grid
+    rgb: Array | None = None  # (3, z, y, x), where the file is a colour picture; `voxels` is then its grey
+    projected: bool = False  # decoded from a colour-depth MIP: one voxel per column, and no background
+
+    @cached_property
+    def signal(self) -> Signal:
+        assert self.space is not None, "only an image in a space has a cleaned signal"
+        return clean(self.voxels, self.space, projected=self.projected)
