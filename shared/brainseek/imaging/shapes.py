@@ -1,0 +1,162 @@
+"""Shapes to search for. A shape is an (n, 3) float array of points (z, y, x) in um."""
+
+import re
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from brainseek.arrays import Array
+from brainseek.errors import InputError, TooLargeError
+from brainseek.imaging.colour_depth import stained_voxels
+from brainseek.imaging.grid import Grid
+from brainseek.imaging.signal import PITCH_UM, Signal
+from brainseek.imaging.skeletons import UNIT_OPTION
+from brainseek.imaging.space import Space
+
+MAX_CORNERS = 2000
+
+_MAX_MASK_SHARE = 0.25
+_FAINT_SHARE = 0.08  # of a MIP's bright pixels; what is fainter is background
+# Grids that differ only in their sampling are one space, which has one name in navis-flybrains.
+_NAVIS_NAMES = {
+    "JRCVNC2018U": r"jrcvnc2018u|jrc2018(nervecord|vnc).*",
+    "JRC2018U": r"jrc2018u|jrc2018unisex.*",
+    "JFRC2": r"jfrc2|jfrc2010",
+    "T1": r"t1(vienna)?",
+}
+
+
+def from_mask(voxels: Array, grid: Grid) -> Array:
+    """The part of a volume that is above zero."""
+    coarse = grid.binned(PITCH_UM)
+    factors = grid.bin_factors(PITCH_UM)
+    marked = np.zeros(coarse.shape, bool)
+    for z, plane in enumerate(voxels):
+        y, x = np.divmod(np.flatnonzero(plane > 0), plane.shape[1])
+        marked[z // factors[0], y // factors[1], x // factors[2]] = True
+    if marked.mean() > _MAX_MASK_SHARE:
+        raise InputError(
+            f"This mask covers {marked.mean():.0%} of the volume. Set all but the neuron to zero.", cause="not-a-mask"
+        )
+    return _not_empty(points_of(marked, coarse), "This mask has no voxel above zero.")
+
+
+def from_colour_depth(rgb: Array, grid: Grid) -> Array:
+    """What a (3, y, x) colour-depth MIP of `grid` shows, without its faint background."""
+    voxels, brightness = stained_voxels(rgb, grid)
+    _not_empty(voxels, "This colour-depth MIP shows nothing.")
+    bright = brightness >= _FAINT_SHARE * np.percentile(brightness, 99.9)
+    return voxels[bright] * grid.voxel_um + grid.origin_um
+
+
+def in_box(signal: Signal, corner_um: ArrayLike, opposite_um: ArrayLike) -> Array:
+    """The signal between two (z, y, x) corners."""
+    corners = _corners([corner_um, opposite_um], "box", axes=3, least=2)
+    points = points_of(signal.values, signal.grid)
+    inside = ((points >= corners.min(axis=0)) & (points <= corners.max(axis=0))).all(axis=1)
+    return _not_empty(points[inside], "The image has no signal in this box.")
+
+
+def in_outline(signal: Signal, outline_um: ArrayLike, depth_um: tuple[float, float] | None = None) -> Array:
+    """The signal within a polygon of (x, y) corners, and between two values of z."""
+    corners = _corners(outline_um, "outline", axes=2, least=3)
+    y, x = signal.grid.centres_um(1)[:, None], signal.grid.centres_um(2)
+    inside = np.zeros(signal.grid.shape[1:], bool)
+    for (x0, y0), (x1, y1) in zip(corners, np.roll(corners, 1, axis=0), strict=True):
+        if y0 != y1:  # a point is inside if a ray from it crosses an odd number of edges
+            inside ^= ((y0 > y) != (y1 > y)) & (x < x0 + (y - y0) * (x1 - x0) / (y1 - y0))
+    points = points_of(signal.values * inside, signal.grid)
+    if depth_um is not None:
+        points = points[(points[:, 0] >= min(depth_um)) & (points[:, 0] <= max(depth_um))]
+    return _not_empty(points, "The image has no signal within this outline and depth.")
+
+
+def along_path(signal: Signal, path_um: ArrayLike, radius_um: float) -> Array:
+    """The signal within `radius_um` of a line through (z, y, x) points."""
+    corners = _corners(path_um, "path", axes=3, least=1)
+    points = points_of(signal.values, signal.grid)
+    near = np.zeros(len(points), bool)
+    for start, end in zip(corners, [*corners[1:], corners[-1]], strict=True):
+        low, high = sorted([start[0], end[0]])
+        slab = slice(*np.searchsorted(points[:, 0], [low - radius_um - 1e-6, high + radius_um + 1e-6]))
+        offsets, edge = points[slab] - start, end - start
+        along = (offsets @ edge / (edge @ edge or 1)).clip(0, 1)
+        near[slab] |= np.linalg.norm(offsets - along[:, None] * edge, axis=1) <= radius_um
+    return _not_empty(points[near], f"The image has no signal within {radius_um:g} um of this path.")
+
+
+def points_of(voxels: Array, grid: Grid) -> Array:
+    """The centres of the voxels that are not zero, in order of z."""
+    return np.column_stack(np.unravel_index(np.flatnonzero(voxels != 0), grid.shape)) * grid.voxel_um + grid.origin_um
+
+
+def voxels_of(shape: Array, grid: Grid) -> Array:
+    """The (n, 3) indices of the voxel of each point that lies on the grid."""
+    indices = grid.indices(shape)
+    return indices[((indices >= 0) & (indices < grid.shape)).all(axis=1)]
+
+
+def mirror(shape: Array, space: Space) -> Array:
+    return shape * (1, 1, -1) + (0, 0, 2 * space.midline_um)
+
+
+def check_in_brain(shape: Array, space: Space) -> None:
+    """Refuse a shape that lies mostly outside the brain, or that fits it far better in another unit."""
+    sample = shape[:: 1 + len(shape) // 2000]
+    inside = _share_inside(sample, space)
+    if inside >= 0.9:
+        return
+    x_um = space.grid.voxel_um[2]
+    readings = {"nanometres": (0.001, "nm"), "voxels of 8 nm": (0.008, "8nm"), "voxels": (x_um, f"{x_um:.4g}")}
+    fits = {name: _share_inside(sample * scale, space) for name, (scale, _) in readings.items()}
+    best = max(fits, key=fits.__getitem__)
+    if inside >= 0.5 and (inside >= 0.75 or fits[best] < 0.99):
+        return
+    problem = f"{1 - inside:.0%} of this shape lies outside the brain of {space.name}."
+    if np.abs(sample).max() > 5 * space.grid.extent_um.max():
+        guess = "" if best == "voxels" or fits[best] < 0.5 else f" As {best}, it fits."
+        cure = f"Its coordinates look like nanometres or voxels: set {UNIT_OPTION} to nm or 8nm.{guess}"
+        raise InputError(f"{problem} {cure}", cause="wrong-unit")
+    cure = "Check that it is registered to that template"
+    if best == "voxels" and fits[best] >= 0.9:
+        cure += f". Its coordinates look like voxels: if so, set {UNIT_OPTION} to their size, {readings[best][1]}."
+    else:
+        cure += f", and that its coordinates are micrometres; if not, set {UNIT_OPTION}."
+    raise InputError(f"{problem} {cure}", cause="outside-brain")
+
+
+def check_same_space(stated: str, space: Space) -> None:
+    source, target = _navis_name(stated), _navis_name(space.name)
+    if _letters(source) != _letters(target):
+        raise InputError(
+            f"The query is in {stated}, and the collection is in {space.name}. Move it there first, with navis and "
+            f"flybrains: navis.xform_brain(neuron, source={source!r}, target={target!r})",
+            cause="wrong-space",
+        )
+
+
+def _navis_name(name: str) -> str:
+    return next((known for known, spelt in _NAVIS_NAMES.items() if re.fullmatch(spelt, _letters(name))), name)
+
+
+def _letters(name: str) -> str:
+    return re.sub(r"[\W_]", "", name.casefold())
+
+
+def _share_inside(shape: Array, space: Space) -> float:
+    return np.count_nonzero(space.labels[tuple(voxels_of(shape, space.grid).T)]) / len(shape)
+
+
+def _corners(given: ArrayLike, what: str, *, axes: int, least: int) -> Array:
+    corners = np.asarray(given, np.float64)
+    if corners.ndim != 2 or corners.shape[1] != axes or len(corners) < least or not (np.abs(corners) < 1e9).all():
+        raise InputError(f"The {what} needs at least {least} points of {axes} coordinates each, in um.")
+    if len(corners) > MAX_CORNERS:
+        raise TooLargeError(f"The {what} may have up to {MAX_CORNERS} points.")
+    return corners
+
+
+def _not_empty(shape: Array, otherwise: str) -> Array:
+    if not len(shape):
+        raise InputError(otherwise, cause="empty-shape")
+    return shape
