@@ -3,9 +3,12 @@
 from typing import NamedTuple
 
 import numpy as np
-from sklearn.utils.extmath import randomized_svd
+from scipy import linalg
 
 from brainseek.arrays import Array
+
+_SPARE_AXES = 10
+_ITERATIONS = 4
 
 
 class Components(NamedTuple):
@@ -17,10 +20,32 @@ class Components(NamedTuple):
 
 def principal_components(samples: Array, *, variance: float, most: int) -> Components:
     """The fewest components, up to `most`, that keep a share of the variance. None where the samples are equal."""
-    mean = samples.mean(axis=0)
+    samples = np.asarray(samples, np.result_type(samples.dtype, np.float32))
+    mean = samples.mean(axis=0, dtype=np.float64).astype(samples.dtype)
     centred = samples - mean
-    total = float(np.square(centred).sum()) / len(samples)
-    _, singular, axes = randomized_svd(centred, min(most, *centred.shape), random_state=0)
-    variances = singular**2 / len(samples)
-    count = int(np.searchsorted(np.cumsum(variances), variance * total)) + 1 if total > 0 else 0
-    return Components(mean, axes[:count], variances[:count], total)
+    # The smaller of the two products has the same eigenvalues, and BLAS computes only half of it.
+    by_sample = len(centred) < centred.shape[1]
+    product = centred @ centred.T if by_sample else centred.T @ centred
+    total = float(np.trace(product, dtype=np.float64))
+    if total == 0:
+        return Components(mean, centred[:0], mean[:0], 0.0)
+    energies, vectors = _leading_eigenvectors(product, most)
+    wanted = int(np.searchsorted(np.cumsum(energies), variance * total)) + 1
+    count = min(wanted, np.count_nonzero(energies > 1e-5 * energies[0]))  # the rest is rounding error
+    axes = vectors[:, :count].T @ centred if by_sample else vectors[:, :count].T
+    axes = np.ascontiguousarray(axes / np.linalg.norm(axes, axis=1, keepdims=True))
+    return Components(mean, axes, energies[:count] / len(samples), total / len(samples))
+
+
+def _leading_eigenvectors(product: Array, count: int) -> tuple[Array, Array]:
+    """Eigenvalues, falling, and eigenvectors as columns. Few of many are found by subspace iteration."""
+    width = count + _SPARE_AXES
+    if 3 * width > len(product):
+        energies, vectors = linalg.eigh(product, driver="evd", check_finite=False)
+    else:
+        basis = np.random.default_rng(0).standard_normal((len(product), width)).astype(product.dtype)
+        for _ in range(_ITERATIONS):
+            basis, _ = linalg.qr(product @ basis, mode="economic", check_finite=False)
+        energies, turn = linalg.eigh(basis.T @ product @ basis, driver="evd", check_finite=False)
+        vectors = basis @ turn
+    return energies[::-1][:count], vectors[:, ::-1][:, :count]
