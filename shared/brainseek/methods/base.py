@@ -96,6 +96,10 @@ class Model(ABC):
         """(hits, regions): how alike query and hit are in each region, from 0 to 1; NaN where neither is stained."""
         return None
 
+    def features(self, segment: Arrays) -> Array | None:
+        """A segment as (rows, features) float32, for export. None where the method has no dense features."""
+        return None
+
     def pictures(self, region: int, count: int) -> tuple[Array, Array] | None:
         """A region's mean and first `count` eigenvectors as (count + 1, y, x) pictures, and its variance shares."""
         return None
