@@ -117,6 +117,7 @@ class Method(ABC, Generic[SettingsT]):
     description: ClassVar[str]  # methods that name the same description share one stored copy
     settings_type: type[SettingsT]
     needs_space: ClassVar[bool] = True
+    describes_by_settings: ClassVar[bool] = False  # whether other settings need other descriptions
     # The parts of a Query that it honours, beyond one positive example.
     supports: ClassVar[frozenset[str]] = frozenset()
     # Arrays of a segment that are too big for Redis and memory, and are mapped from disk.
