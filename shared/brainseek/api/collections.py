@@ -1,0 +1,102 @@
+"""Collections, their spaces and their generations."""
+
+from typing import Annotated, Any
+
+from pydantic import Field, PositiveInt
+
+from brainseek.api.base import CollectionName, Name, Reply, Request, View
+
+
+class CollectionChange(Request):
+    """What is left out stays as it is."""
+
+    space: Name | None = None
+    """The template's name. Without an atlas it must be a well-known one, and blocks stand in for neuropils."""
+    channels: Annotated[list[PositiveInt], Field(min_length=1, max_length=64)] | None = None
+    """The signal channels, counted from 1. Each becomes an image."""
+    methods: Annotated[list[Name], Field(min_length=1, max_length=16)] | None = None
+    """The first is the default."""
+    settings: dict[Name, dict[str, Any]] = {}
+    """By method."""
+
+
+class NewCollection(CollectionChange):
+    name: CollectionName
+
+
+class ImageCounts(Reply):
+    searchable: int
+    pending: int
+    rejected: int
+    missing: int
+
+
+class MethodInfo(Reply):
+    name: str
+    supports: list[str]
+    settings: dict[str, Any]
+    generation: str | None
+
+
+class CollectionInfo(Reply):
+    name: str
+    space: str | None
+    channels: list[int] | None
+    methods: list[MethodInfo]
+    images: ImageCounts
+    refit_due: bool
+    settled: bool
+    """Nothing is pending, no refit is due or running, and each watched place has been listed."""
+    files_per_minute: float | None
+    """The limit on reading, if there is one; 0 while it is paused."""
+    problems: list[str]
+    """What holds up work and may mend by itself, such as an outage."""
+    failures: list[str]
+    """Work that was given up."""
+    warnings: list[str] = []
+    """About the atlas, in the reply that creates or changes the collection."""
+
+
+class RegionInfo(Reply):
+    name: str
+    title: str
+    partner: str | None
+    """Its twin on the other side."""
+
+
+class SpaceInfo(Reply):
+    name: str
+    shape_zyx: tuple[int, int, int]
+    voxel_size_um_zyx: tuple[float, float, float]
+    origin_um_zyx: tuple[float, float, float]
+    midline_um: float
+    regions: list[RegionInfo]
+    groups: dict[str, list[str]]
+
+
+Polygon = list[tuple[float, float]]
+
+
+class Outlines(Reply):
+    """Polygons in micrometres, as (across, down) in this view."""
+
+    view: View
+    brain: list[Polygon]
+    regions: dict[str, list[Polygon]]
+
+
+class GenerationInfo(Reply):
+    id: str
+    method: str
+    state: str
+    rows: int
+    trained_on: int
+    map: float | None
+    """Mean average precision when it was fitted, with each line's other flies as the right answers."""
+    note: str | None
+    created_at: float
+
+
+class Rollback(Request):
+    generation: Name | None = None
+    """Any that is retired or held back. Without it, each method returns to its previous one."""

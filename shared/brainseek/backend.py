@@ -1,0 +1,93 @@
+"""The catalog, the stores and the broker, wired together from the settings."""
+
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import redis
+import structlog
+from kombu.exceptions import KombuError
+from sqlalchemy import URL
+from sqlalchemy.orm import Session
+
+from brainseek.catalog.database import Catalog
+from brainseek.errors import UnavailableError
+from brainseek.jobs import ledger
+from brainseek.jobs.broker import TASK, celery_app
+from brainseek.jobs.kinds import TIME_LIMIT_SECONDS, Queue
+from brainseek.settings import Settings
+from brainseek.storage import cache
+from brainseek.storage.places import Places
+
+if TYPE_CHECKING:
+    from celery import Celery
+
+    from brainseek.storage.artifacts import Artifacts
+    from brainseek.storage.segments import Segments
+
+log = structlog.get_logger()
+
+
+class Backend:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.scratch_root = settings.home / "scratch"
+        self.scratch_root.mkdir(parents=True, exist_ok=True)
+        local = URL.create("sqlite", database=str(settings.home / "catalog.sqlite"))
+        self.catalog = Catalog(settings.database_url or local.render_as_string())
+        self.places = Places(settings)
+        self.objects = self.places.open(self.places.own_uri)
+
+    @cached_property
+    def redis(self) -> redis.Redis:
+        return cache.connect(self.settings.required_redis_url)
+
+    @cached_property
+    def artifacts(self) -> "Artifacts":
+        from brainseek.storage.artifacts import Artifacts  # brings in Numba, which listing and scheduling never need
+
+        return Artifacts(self.objects)
+
+    @cached_property
+    def segments(self) -> "Segments":
+        from brainseek.storage.segments import Segments
+
+        return Segments(self.objects, cache.ObjectCache(self.redis), self.scratch_root)
+
+    @cached_property
+    def _broker(self) -> "Celery":
+        return celery_app(self.settings.required_redis_url)
+
+    def prepare(self) -> None:
+        """Makes or upgrades the catalog and makes the object store, waiting for their servers if need be."""
+        from brainseek.catalog.migrations import migrate
+
+        while True:
+            try:
+                migrate(self.catalog)
+                self.objects.create()
+                return
+            except UnavailableError as error:
+                log.warning("waiting to start", error=str(error))
+                time.sleep(2)
+
+    @contextmanager
+    def transaction(self) -> Iterator[Session]:
+        """A write to the catalog. The jobs that it makes ready are published once it has committed."""
+        with self.catalog.write() as session:
+            yield session
+            ready = ledger.take_for_publishing(session)
+        try:
+            for queue, job_id in ready:
+                self._broker.send_task(TASK, (job_id,), queue=str(queue), time_limit=TIME_LIMIT_SECONDS[Queue(queue)])
+        except (KombuError, redis.RedisError, OSError) as error:  # the reconciler will publish them
+            log.warning("the broker is away", error=str(error))
+
+    @contextmanager
+    def scratch(self) -> Iterator[Path]:
+        with tempfile.TemporaryDirectory(dir=self.scratch_root) as folder:
+            yield Path(folder)

@@ -1,0 +1,1 @@
+"""The SQL catalog: with object storage, the truth about every collection."""

@@ -1,0 +1,1 @@
+"""How an original becomes a file in the catalog, and a file becomes images."""

@@ -1,0 +1,36 @@
+"""The stored parts of one original, and what tells whether they have changed."""
+
+import hashlib
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+import xxhash
+
+from brainseek.errors import NotFoundError
+from brainseek.imaging.formats.filesets import find_images
+from brainseek.storage.objects import Entry, ObjectStore
+
+
+def find_parts(store: ObjectStore, key: str) -> dict[str, Entry]:
+    """The file at `key`, or the files of the image that is the folder `key`."""
+    try:
+        return {key: store.stat(key)}
+    except NotFoundError:
+        below = {entry.key: entry for entry in store.list(f"{key}/")}
+        for found in find_images(below):
+            if found.name == key:
+                return {part: below[part] for part in found.parts}
+        raise
+
+
+def token_of(keys: Iterable[str], entries: Mapping[str, Entry]) -> str:
+    tokens = [entries[key].token if key in entries else "absent" for key in sorted(set(keys))]
+    return tokens[0] if len(tokens) == 1 else xxhash.xxh3_128_hexdigest(" ".join(tokens).encode())
+
+
+def hash_files(paths: Iterable[Path]) -> str:
+    digest = xxhash.xxh3_128()
+    for path in sorted(paths):
+        with path.open("rb") as file:
+            hashlib.file_digest(file, lambda: digest)  # type: ignore[arg-type,return-value]
+    return digest.hexdigest()

@@ -1,0 +1,52 @@
+"""Celery over Redis, set up so that the ledger alone decides what is retried."""
+
+from celery import Celery, signals
+
+from brainseek.jobs.kinds import TIME_LIMIT_SECONDS
+from brainseek.logs import configure_logging
+from brainseek.settings import Settings
+
+TASK = "brainseek.run_job"
+
+
+def celery_app(redis_url: str) -> Celery:
+    app = Celery("brainseek", broker=redis_url.replace("unix://", "redis+socket://", 1), set_as_current=False)
+    app.conf.update(
+        accept_content=["json"],
+        task_serializer="json",
+        task_ignore_result=True,
+        task_acks_late=True,
+        task_publish_retry=False,
+        broker_connection_max_retries=None,
+        broker_connection_retry_on_startup=True,
+        broker_transport_options={
+            "visibility_timeout": 2 * max(TIME_LIMIT_SECONDS.values()),
+            "socket_timeout": 10,
+            "socket_connect_timeout": 2,
+            "socket_keepalive": not redis_url.startswith("unix://"),
+            "max_retries": 0,
+        },
+        worker_prefetch_multiplier=1,
+        worker_cancel_long_running_tasks_on_connection_loss=False,
+        worker_enable_prefetch_count_reduction=False,
+        worker_enable_remote_control=False,
+        worker_pool_start_method="spawn",  # OpenMP and Numba do not survive a fork
+        worker_proc_alive_timeout=120,
+        worker_redirect_stdouts=False,
+    )
+    return app
+
+
+def worker_app(service: str) -> Celery:
+    """The app of a service, whose jobs are the modules of its package `jobs`."""
+    app = celery_app(Settings().required_redis_url)
+    app.set_default()
+    signals.setup_logging.connect(lambda **_: configure_logging(service), weak=False)
+
+    @app.task(name=TASK)
+    def run(job_id: int) -> None:
+        from brainseek.jobs.worker import run_job  # only the pool's children need the rest of the library
+
+        run_job(f"{service}.jobs", job_id)
+
+    return app

@@ -1,0 +1,49 @@
+"""The kinds of job, and the queues that keep slow ones out of the way of urgent ones."""
+
+from enum import IntEnum, StrEnum
+from typing import NamedTuple
+
+
+class Queue(StrEnum):
+    DISCOVER = "discover"
+    FEATURES = "features"
+    INTERACTIVE = "interactive"
+    ENCODE = "encode"
+    LONG = "long"
+
+
+TIME_LIMIT_SECONDS = {
+    Queue.DISCOVER: 3600,
+    Queue.FEATURES: 3600,
+    Queue.INTERACTIVE: 900,
+    Queue.ENCODE: 3600,
+    Queue.LONG: 24 * 3600,
+}
+
+
+class Priority(IntEnum):
+    PROMPT = 0
+    BULK = 1
+
+
+class Kind(NamedTuple):
+    """The service that serves `queue` has a module `jobs.<name>` with a function `run`."""
+
+    name: str
+    queue: Queue
+
+
+DISCOVER = Kind("discover", Queue.DISCOVER)
+SURVEY = Kind("survey", Queue.DISCOVER)
+DESCRIBE = Kind("describe", Queue.FEATURES)
+DESCRIBE_UPLOAD = Kind("describe_upload", Queue.INTERACTIVE)
+LOCATE = Kind("locate", Queue.INTERACTIVE)
+ENCODE = Kind("encode", Queue.ENCODE)
+FIRST_FIT = Kind("refit", Queue.ENCODE)  # quick, and must not wait for another collection's refit
+REFIT = Kind("refit", Queue.LONG)
+ROLLBACK = Kind("rollback", Queue.LONG)
+EVALUATE = Kind("evaluate", Queue.LONG)
+EXPORT = Kind("export", Queue.LONG)
+CLUSTER = Kind("cluster", Queue.LONG)
+BATCH = Kind("batch", Queue.LONG)
+CLEANUP = Kind("cleanup", Queue.LONG)

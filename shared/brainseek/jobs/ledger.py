@@ -1,0 +1,132 @@
+"""A job's life in the catalog: waiting, published, running, and then done, failed or waiting again."""
+
+import time
+from collections.abc import Sequence
+from typing import Any
+
+from sqlalchemy import exists, func, select, update
+from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy.orm import Session, aliased
+
+from brainseek.catalog.tables import File, FileState, Job, JobState, Json
+from brainseek.jobs.kinds import DESCRIBE, Kind, Priority
+
+MAX_ATTEMPTS = 4
+WINDOW = 8  # messages per queue; a backlog waits in the catalog, where a prompt job can overtake it
+UNFINISHED = (JobState.WAITING, JobState.PUBLISHED, JobState.RUNNING)
+
+
+def submit(
+    session: Session,
+    kind: Kind,
+    collection_id: int | None,
+    payload: Json | None = None,
+    *,
+    subject: object = None,
+    priority: Priority = Priority.PROMPT,
+    delay: float = 0,
+) -> int:
+    """The id of a new job, or of the one that already waits to do the same to this subject."""
+    name = None if subject is None else subject_of(kind, collection_id, subject)
+    values = {
+        "collection_id": collection_id,
+        "kind": kind.name,
+        "queue": kind.queue,
+        "subject": name,
+        "slot": name,
+        "payload": payload or {},
+        "priority": priority,
+        "state": JobState.WAITING,
+        "due_at": time.time() + delay,
+    }
+    dialect: Any = sqlite if session.get_bind().dialect.name == "sqlite" else postgresql
+    upsert = dialect.insert(Job).on_conflict_do_update(index_elements=[Job.slot], set_={"slot": Job.slot})
+    stir(session, kind.queue)
+    return session.connection().execute(upsert.returning(Job.id), values).scalar_one()
+
+
+def subject_of(kind: Kind, collection_id: int | None, subject: object) -> str:
+    return f"{kind.name}:{collection_id}:{subject}"
+
+
+def stir(session: Session, queue: str) -> None:
+    """Has the queue topped up when this transaction ends."""
+    session.info.setdefault("stirred", set()).add(queue)
+
+
+def take_for_publishing(session: Session) -> list[tuple[str, int]]:
+    """Marks as published the jobs that fit the window of each stirred queue, and gives (queue, id) of each."""
+    now, taken = time.time(), []
+    other = aliased(Job)
+    subject_is_busy = exists().where(other.subject == Job.subject, other.state == JobState.RUNNING)
+    for queue in sorted(session.info.pop("stirred", ())):
+        published = select(func.count()).where(Job.queue == queue, Job.state == JobState.PUBLISHED)
+        ready = session.scalars(
+            select(Job.id)
+            .where(Job.queue == queue, Job.state == JobState.WAITING, Job.due_at <= now, ~subject_is_busy)
+            .order_by(Job.priority, Job.id)
+            .limit(max(0, WINDOW - session.execute(published).scalar_one()))
+            .with_for_update(skip_locked=True, of=Job)
+        ).all()
+        if ready:
+            session.execute(update(Job).where(Job.id.in_(ready)).values(state=JobState.PUBLISHED, due_at=now))
+            taken += [(queue, job_id) for job_id in ready]
+    return taken
+
+
+def claim(session: Session, job_id: int, lease_seconds: float) -> Job | None:
+    """None for a message that came twice. The attempt counts before the work starts, which may kill the worker."""
+    job = session.get(Job, job_id, with_for_update=True)
+    if job is None or job.state != JobState.PUBLISHED:
+        return None
+    job.state, job.slot, job.due_at = JobState.RUNNING, None, time.time() + lease_seconds
+    job.claims += 1
+    job.attempts += 1
+    return job
+
+
+def still_held(session: Session, claimed: Job) -> Job | None:
+    """The job's row, unless its lease ran out and it has moved on."""
+    job = session.get(Job, claimed.id, with_for_update=True)
+    return job if job and job.state == JobState.RUNNING and job.claims == claimed.claims else None
+
+
+def finish(session: Session, job: Job, result: Json | None) -> None:
+    """A job without a result leaves no row."""
+    stir(session, job.queue)
+    if result is None:
+        session.delete(job)
+    else:
+        job.state, job.result, job.progress, job.due_at = JobState.DONE, result, 1.0, time.time()
+        job.cause = job.error = None
+
+
+def postpone(session: Session, job: Job, seconds: float, error: str | None = None) -> None:
+    """For an outage or a shutdown, neither of which is the job's fault."""
+    stir(session, job.queue)
+    job.state, job.due_at, job.error = JobState.WAITING, time.time() + seconds, error
+    job.attempts -= 1
+
+
+def retry_or_fail(session: Session, job: Job, cause: str, error: str) -> None:
+    if job.attempts < MAX_ATTEMPTS:
+        stir(session, job.queue)
+        job.state, job.due_at, job.error = JobState.WAITING, time.time() + job.attempts - 1, error
+    else:
+        fail(session, job, cause, f"{error} It was tried {job.attempts} times.")
+
+
+def fail(session: Session, job: Job, cause: str, error: str) -> None:
+    stir(session, job.queue)
+    job.state, job.cause, job.error, job.due_at = JobState.FAILED, cause, error, time.time()
+    if job.kind == DESCRIBE.name:
+        session.execute(
+            update(File)
+            .where(File.id == job.payload["file"], File.offer == job.payload["offer"], File.state == FileState.PENDING)
+            .values(state=FileState.REJECTED, cause=cause, reason=error)
+        )
+
+
+def running(session: Session, *, expired_only: bool) -> Sequence[Job]:
+    jobs = select(Job).where(Job.state == JobState.RUNNING).with_for_update(skip_locked=True)
+    return session.scalars(jobs.where(Job.due_at < time.time()) if expired_only else jobs).all()

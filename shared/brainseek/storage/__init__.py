@@ -1,0 +1,1 @@
+"""Object stores, what BrainSeek keeps in them, and the matrix cache."""
