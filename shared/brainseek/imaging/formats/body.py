@@ -1,0 +1,123 @@
+"""What the readers share in getting from bytes to voxels. Nothing here takes more memory than the header claims."""
+
+import gzip
+import io
+import os
+import zlib
+from collections.abc import Callable
+from contextlib import suppress
+from typing import IO, TypeAlias
+
+import imagecodecs
+import numpy as np
+
+from brainseek.arrays import Array
+from brainseek.errors import InputError, TooLargeError
+from brainseek.imaging.volume import Header
+
+# A header, and a function that reads its (c, z, y, x) voxels in either byte order.
+Opened: TypeAlias = tuple[Header, Callable[[], Array]]
+
+MAX_HEADER_BYTES = 16 * 2**20
+_CHUNK_BYTES = 2**20
+_BEST_DEFLATE_RATIO = 1032
+
+
+def truncated(found: int, expected: int) -> InputError:
+    message = f"The file is truncated: it holds {found:,} of the {expected:,} bytes that its header announces."
+    return InputError(message, cause="truncated")
+
+
+def outgrown(expected: int) -> InputError:
+    return TooLargeError(f"The file holds more than the {expected:,} bytes of voxels that its header announces.")
+
+
+def bytes_left(file: IO[bytes]) -> int:
+    return max(0, os.fstat(file.fileno()).st_size - file.tell())
+
+
+def read_raw(file: IO[bytes], size: int) -> Array:
+    """The next `size` bytes of a file on disk."""
+    if (left := bytes_left(file)) < size:
+        raise truncated(left, size)
+    data = np.empty(size, np.uint8)
+    if (found := file.readinto(data)) < size:  # type: ignore[attr-defined]
+        raise truncated(found, size)
+    return data
+
+
+def read_stream(stream: io.BufferedIOBase, size: int) -> Array:
+    """All of a decompressing stream, which must hold exactly `size` bytes."""
+    data = np.empty(size, np.uint8)
+    filled = 0
+    while filled < size:
+        if not (count := stream.readinto(data[filled : filled + _CHUNK_BYTES].data)):
+            raise truncated(filled, size)
+        filled += count
+    if stream.read(1):
+        raise outgrown(size)
+    return data
+
+
+def read_gzip(file: IO[bytes], size: int) -> Array:
+    """The rest of a file, which must unpack to `size` bytes."""
+    start = file.tell()
+    packed = _read_packed(file, size)
+    with suppress(imagecodecs.GzipError, ValueError):
+        data = np.empty(size, np.uint8)
+        # The last four bytes give the last member's size, so they show whether there is only one.
+        if packed[-4:].tobytes() == size.to_bytes(8, "little")[:4] and _fills(imagecodecs.gzip_decode, packed, data):
+            return data
+    # libdeflate is fast, but it stops after one member and cannot say what is wrong.
+    del packed
+    file.seek(start)
+    with gzip.GzipFile(fileobj=file) as stream:
+        return read_stream(stream, size)
+
+
+def read_zlib(file: IO[bytes], size: int) -> Array:
+    """The zlib stream that starts here, which must unpack to `size` bytes."""
+    packed = _read_packed(file, size)
+    with suppress(imagecodecs.DeflateError):
+        if _fills(imagecodecs.deflate_decode, packed, data := np.empty(size, np.uint8)):
+            return data
+    # Amira ends some streams without their last block, which only zlib itself forgives.
+    unpacked = zlib.decompressobj().decompress(packed.data, size + 1)
+    if len(unpacked) != size:
+        raise outgrown(size) if len(unpacked) > size else truncated(len(unpacked), size)
+    return np.frombuffer(bytearray(unpacked), np.uint8)
+
+
+def read_text(file: IO[bytes], count: int, dtype: np.dtype[np.generic]) -> Array:
+    """Numbers written out, up to the end of the file or the `@` of a next section."""
+    text = file.read(64 * count + _CHUNK_BYTES).partition(b"@")[0].replace(b",", b" ")
+    numbers = np.fromstring(text.strip(), dtype, sep=" ")
+    if numbers.size != count:
+        message = f"The file holds {numbers.size:,} numbers, and its header announces {count:,}."
+        raise InputError(message, cause="truncated" if numbers.size < count else "unreadable")
+    return numbers
+
+
+def to_czyx(voxels: Array, axes: str) -> Array:
+    """A (c, z, y, x) view of an array whose `axes` are some of those letters, and others of length 1."""
+    kept = [axis for axis in axes if axis in "czyx"]
+    missing = [axis for axis in "czyx" if axis not in kept]
+    sizes = [size for axis, size in zip(axes, voxels.shape, strict=True) if axis in kept]
+    return voxels.reshape([1] * len(missing) + sizes).transpose([(missing + kept).index(axis) for axis in "czyx"])
+
+
+def shape_czyx(shape: tuple[int, ...], axes: str) -> tuple[int, int, int, int]:
+    sizes = dict(zip(axes, map(int, shape), strict=True))
+    return sizes.get("c", 1), sizes.get("z", 1), sizes.get("y", 1), sizes.get("x", 1)
+
+
+def _read_packed(file: IO[bytes], size: int) -> Array:
+    left = bytes_left(file)
+    if left * _BEST_DEFLATE_RATIO < size:
+        message = f"The file is truncated: {left:,} bytes cannot unpack to the {size:,} that its header announces."
+        raise InputError(message, cause="truncated")
+    return read_raw(file, min(left, size + size // 4 + _CHUNK_BYTES))
+
+
+def _fills(decode: Callable[..., Array], packed: Array, data: Array) -> bool:
+    return len(decode(packed, out=data)) == len(data)
