@@ -43,8 +43,8 @@ class Projector:
 
         targets = np.zeros((3, len(first)), np.int64)
         end = _LANES  # a window may jut out of the canvas's first and last rows
-        for region in range(region_count):
-            own = np.flatnonzero(regions == region)
+        run_counts = np.bincount(regions, minlength=region_count)
+        for own in np.split(np.argsort(regions, kind="stable"), np.cumsum(run_counts)[:-1]):
             low, high = _bounding_box(position[:, own], lengths[own])
             for target, (down, across) in zip(targets, _VIEW_AXES, strict=True):
                 shape = (high[down] - low[down], high[across] - low[across])
@@ -86,7 +86,7 @@ def _find_runs(labels: Array) -> tuple[Array, Array, Array]:
     first = np.concatenate(firsts)
     label = labels.reshape(-1)[first]
     inside = label > 0
-    return first[inside], np.diff(first, append=labels.size)[inside], label[inside].astype(np.int32) - 1
+    return first[inside], np.diff(first, append=labels.size)[inside], label[inside] - 1
 
 
 def _bounding_box(position: Array, lengths: Array) -> tuple[list[int], list[int]]:
