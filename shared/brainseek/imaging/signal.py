@@ -25,21 +25,33 @@ class Signal:
         return cls(grid, values, imaged_voxels(arrays))
 
     def to_arrays(self) -> Arrays:
-        """Few voxels are stained, so only their levels are kept, with a bit for each voxel."""
-        stained = self.values > 0
-        return {
-            "grid": self.grid.to_array(),
-            "stained": np.packbits(stained),
-            "levels": self.values[stained],
-            "imaged": np.packbits(self.imaged),
-        }
+        stained = np.flatnonzero(self.values > 0)
+        return stored_signal(self.grid, stained, self.values.take(stained), self.imaged)
+
+
+def stored_signal(grid: Grid, stained: Array, levels: Array, imaged: Array | None = None) -> Arrays:
+    """The stored form of the voxels at the rising flat indices `stained`. Without `imaged`, all was imaged.
+
+    Few voxels are stained, so it keeps the steps between them, and those between the imaged area's edges.
+    """
+    edges = stained[:0] if imaged is None else np.flatnonzero(np.diff(imaged.ravel(), prepend=True))
+    return {"grid": grid.to_array(), "stained": _steps(stained), "levels": levels, "edges": _steps(edges)}
 
 
 def stained_voxels(arrays: Arrays) -> tuple[Array, Array]:
     """The flat indices and the values of a stored signal's stained voxels."""
-    return np.flatnonzero(np.unpackbits(arrays["stained"]).view(bool)), arrays["levels"]
+    return np.cumsum(arrays["stained"], dtype=np.intp), arrays["levels"]
+
+
+def fully_imaged(arrays: Arrays) -> bool:
+    return not arrays["edges"].size
 
 
 def imaged_voxels(arrays: Arrays) -> Array:
     shape = Grid.from_array(arrays["grid"]).shape
-    return np.unpackbits(arrays["imaged"], count=int(np.prod(shape))).view(bool).reshape(shape)
+    runs = np.append(arrays["edges"], np.prod(shape) - arrays["edges"].sum(dtype=np.intp))
+    return np.repeat(np.arange(len(runs)) % 2 == 0, runs).reshape(shape)
+
+
+def _steps(rising: Array) -> Array:
+    return np.diff(rising, prepend=0).astype(np.uint32)
