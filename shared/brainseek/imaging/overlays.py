@@ -4,7 +4,7 @@ A view looks along one axis: "front" along z, "top" along y and "side" along x. 
 """
 
 from functools import lru_cache
-from typing import Literal, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 from PIL import Image
@@ -17,12 +17,10 @@ from brainseek.imaging.grid import Grid
 from brainseek.imaging.shapes import mirror, voxels_of
 from brainseek.imaging.signal import Signal
 from brainseek.imaging.space import Space
+from brainseek.imaging.views import VIEW_AXES, View
 
-View: TypeAlias = Literal["front", "top", "side"]
 Depth: TypeAlias = tuple[float, float] | None
 
-# The line of sight, the picture's rows and its columns. Dorsal stays up in the side view.
-_AXES = {"front": [0, 1, 2], "top": [1, 0, 2], "side": [2, 1, 0]}
 _ZOOM = 3  # pixels per voxel of the signal
 _MAGENTA, _GREEN, _WHITE = (255, 0, 255), (0, 210, 0), (255, 255, 255)
 _UNIMAGED = (70, 110, 255)
@@ -50,7 +48,7 @@ def overlay(
     """
     grid = hit.grid
     voxels = voxels_of(mirror(shape, space) if mirrored else shape, grid)
-    voxels = voxels[_shown(grid, view, depth_um)[voxels[:, _AXES[view][0]]]]
+    voxels = voxels[_shown(grid, view, depth_um)[voxels[:, VIEW_AXES[view][0]]]]
     at = tuple(voxels.T)
     matched = over_neighbours(np.logical_or, hit.values > 0)[at]
     colours = np.where(matched[:, None], _WHITE, np.where(hit.imaged[at][:, None], _MAGENTA, _UNIMAGED))
@@ -58,7 +56,7 @@ def overlay(
     brightness = _slab(hit.values, grid, view, depth_um).max(axis=0, initial=0)
     picture = np.maximum(brightness[..., None] * np.float32(_GREEN) / 255, _brain(space, view))
     # A pixel shows the mean colour of the query's voxels behind it.
-    pixels = np.ravel_multi_index(tuple(voxels[:, _AXES[view][1:]].T), brightness.shape)
+    pixels = np.ravel_multi_index(tuple(voxels[:, VIEW_AXES[view][1:]].T), brightness.shape)
     drawn, places, counts = np.unique(pixels, return_inverse=True, return_counts=True)
     for channel in range(3):
         picture[..., channel].flat[drawn] = np.bincount(places, colours[:, channel]) / counts
@@ -68,12 +66,12 @@ def overlay(
 def _shown(grid: Grid, view: View, depth_um: Depth) -> Array:
     """Which slices along the line of sight reach into the range."""
     near, far = sorted(depth_um or (-np.inf, np.inf))
-    centres, half = grid.centres_um(_AXES[view][0]), grid.voxel_um[_AXES[view][0]] / 2
+    centres, half = grid.centres_um(VIEW_AXES[view][0]), grid.voxel_um[VIEW_AXES[view][0]] / 2
     return (centres + half >= near) & (centres - half <= far)
 
 
 def _slab(volume: Array, grid: Grid, view: View, depth_um: Depth) -> Array:
-    turned = volume.transpose(_AXES[view])
+    turned = volume.transpose(VIEW_AXES[view])
     return turned * _shown(grid, view, depth_um)[:, None, None] if depth_um else turned
 
 
@@ -94,10 +92,10 @@ def _depth_colours(volume: Array, grid: Grid, view: View, depth_um: Depth) -> Ar
 @lru_cache(maxsize=36)
 def _brain(space: Space, view: View) -> Array:
     """The neuropils' thickness along the line of sight, as a dim grey."""
-    thickness = np.sqrt(anatomy(space).neuropil.transpose(_AXES[view]).sum(axis=0), dtype=np.float32)
+    thickness = np.sqrt(anatomy(space).neuropil.transpose(VIEW_AXES[view]).sum(axis=0), dtype=np.float32)
     return (_BRAIN_GREY * thickness / max(1, thickness.max()))[..., None]
 
 
 def _enlarged(picture: Array, grid: Grid, view: View) -> Array:
-    height, width = np.rint(_ZOOM * grid.extent_um[_AXES[view][1:]] / grid.voxel_um[2]).astype(int)
+    height, width = np.rint(_ZOOM * grid.extent_um[VIEW_AXES[view][1:]] / grid.voxel_um[2]).astype(int)
     return np.asarray(Image.fromarray(picture.astype(np.uint8)).resize((width, height), Image.Resampling.BILINEAR))

@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 
 from brainseek.arrays import Array
 from brainseek.errors import InputError, TooLargeError
+from brainseek.imaging.atlases import known_space
 from brainseek.imaging.colour_depth import stained_voxels
 from brainseek.imaging.grid import Grid
 from brainseek.imaging.signal import PITCH_UM, Signal
@@ -19,10 +20,9 @@ _MAX_MASK_SHARE = 0.25
 _FAINT_SHARE = 0.08  # of a MIP's bright pixels; what is fainter is background
 # Grids that differ only in their sampling are one space, which has one name in navis-flybrains.
 _NAVIS_NAMES = {
-    "JRCVNC2018U": r"jrcvnc2018u|jrc2018(nervecord|vnc).*",
-    "JRC2018U": r"jrc2018u|jrc2018unisex.*",
-    "JFRC2": r"jfrc2|jfrc2010",
-    "T1": r"t1(vienna)?",
+    "JRC2018_Unisex": "JRC2018U",
+    "JRC2018_Unisex_20x_HR": "JRC2018U",
+    "JRC2018_VNC_Unisex": "JRCVNC2018U",
 }
 
 
@@ -136,7 +136,7 @@ def check_same_space(stated: str, space: Space) -> None:
 
 
 def _navis_name(name: str) -> str:
-    return next((known for known, spelt in _NAVIS_NAMES.items() if re.fullmatch(spelt, _letters(name))), name)
+    return _NAVIS_NAMES.get(known.name, known.name) if (known := known_space(name)) else name
 
 
 def _letters(name: str) -> str:
