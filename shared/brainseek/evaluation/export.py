@@ -1,0 +1,51 @@
+"""The feature matrix and the all-pairs distance matrix as .npy files, written a block of rows at a time."""
+
+from collections.abc import Iterator
+from itertools import chain
+from pathlib import Path
+
+import numpy as np
+
+from brainseek.arrays import Array
+from brainseek.errors import InputError
+from brainseek.evaluation.progress import Progress, silent, tracked
+from brainseek.methods.base import Matrix, Model, Query
+
+
+def write_features(path: Path, model: Model, matrix: Matrix, present: Array, progress: Progress = silent) -> None:
+    """A row for each row of the matrix that is `present`."""
+
+    def blocks() -> Iterator[Array]:
+        for segment, rows in tracked(list(matrix.spans()), progress):
+            if (features := model.features(segment)) is None:
+                raise InputError("This method has no dense features. Export its distances.", cause="no-features")
+            yield features[present[rows]]
+
+    _write_blocks(path, present, blocks())
+
+
+def write_distances(path: Path, model: Model, matrix: Matrix, present: Array, progress: Progress = silent) -> None:
+    """Row i holds how far each image's score falls short of image i's own, in a search for image i.
+
+    That orders the images exactly as a search does, whatever the method. An image that it leaves out gets NaN.
+    """
+
+    def blocks() -> Iterator[Array]:
+        for row in tracked(np.flatnonzero(present).tolist(), progress):
+            ranking = model.rank(matrix, Query(present, len(matrix), [matrix[row]]))
+            scores = np.full(len(matrix), np.nan, np.float32)
+            scores[ranking.rows] = ranking.scores
+            yield np.maximum(0, scores[row] - scores[None, present])
+
+    _write_blocks(path, present, blocks())
+
+
+def _write_blocks(path: Path, present: Array, blocks: Iterator[Array]) -> None:
+    if not present.any():
+        raise InputError("There are no images to export. Add some first.", cause="no-images")
+    first = next(blocks)
+    header = {"descr": "<f4", "fortran_order": False, "shape": (int(present.sum()), first.shape[1])}
+    with path.open("wb") as file:
+        np.lib.format.write_array_header_1_0(file, header)
+        for block in chain([first], blocks):
+            file.write(block.astype("<f4").tobytes())
