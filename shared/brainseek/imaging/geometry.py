@@ -28,7 +28,7 @@ def own_grid(header: Header) -> Grid:
 def turned(header: Header, voxels: Array) -> Array:
     """A view of one (z, y, x) channel on `own_grid(header)`."""
     order, backwards = _turn(header)
-    return np.flip(voxels.transpose(order), np.flatnonzero(backwards).tolist())
+    return np.flip(voxels.transpose(order), tuple(np.flatnonzero(backwards).tolist()))
 
 
 def check_geometry(header: Header, grid: Grid) -> None:
@@ -68,9 +68,9 @@ def _locate(header: Header, template: Grid) -> Grid:
         raise _refusal(header, own, template, "Its axes are tilted against the template's.")
     # A spacing of 1 is what writers put down when they know none.
     stated = np.array([header.spacing_zyx[axis] is not None for axis in order])
-    if own.shape == template.shape and all(size in (None, 1, 1000) for size in header.spacing_zyx):
-        if not header.has_unit or header.unit_is_doubtful or 1000 not in header.spacing_zyx:
-            stated[:] = np.isclose(own.voxel_um, template.voxel_um).all()
+    placeholders = (None, 1, 1000) if header.unit_is_doubtful else (None, 1)
+    if own.shape == template.shape and all(size in placeholders for size in header.spacing_zyx):
+        stated[:] = np.isclose(own.voxel_um, template.voxel_um).all()
     if not stated.any():
         if own.shape == template.shape:
             return template

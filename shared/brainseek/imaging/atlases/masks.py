@@ -8,7 +8,7 @@ from brainseek.arrays import Array
 from brainseek.errors import InputError
 from brainseek.imaging.atlases.labels import MAX_REGIONS, atlas_grid, read_labels, some
 from brainseek.imaging.formats.filesets import find_images
-from brainseek.imaging.formats.kinds import DICOM, SUFFIXES, ZARR, identify
+from brainseek.imaging.formats.kinds import DICOM, SUFFIXES, is_zarr
 from brainseek.imaging.grid import Grid
 from brainseek.imaging.space import Region, Space
 from brainseek.metadata.fields import clean_text
@@ -20,7 +20,7 @@ _CONTAINED = 0.9
 
 def mask_files(folder: Path) -> dict[str, Path]:
     """The masks by region name: that of the file, or of its folder where all files are called the same."""
-    if not folder.is_dir() or identify(folder) == ZARR:
+    if not folder.is_dir() or is_zarr(folder):
         return {}
     found = find_images(path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file())
     paths = [folder / image.name for image in found if not image.name.lower().endswith(_NOT_MASKS)]

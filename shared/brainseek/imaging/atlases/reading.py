@@ -6,9 +6,9 @@ from brainseek.errors import InputError
 from brainseek.imaging.atlases.brainglobe import is_brainglobe, read_brainglobe
 from brainseek.imaging.atlases.labels import atlas_grid, label_space, label_values, read_labels
 from brainseek.imaging.atlases.masks import mask_files, read_masks
-from brainseek.imaging.atlases.names import Names, read_names
-from brainseek.imaging.formats.kinds import AMIRA, identify
-from brainseek.imaging.space import Region, Space
+from brainseek.imaging.atlases.materials import own_names
+from brainseek.imaging.atlases.names import read_names
+from brainseek.imaging.space import Space
 
 
 def read_atlas(path: Path, names: Path | None, *, space_name: str | None) -> tuple[Space, list[str]]:
@@ -24,13 +24,7 @@ def read_atlas(path: Path, names: Path | None, *, space_name: str | None) -> tup
         header, labels = read_labels(path)
         grid = atlas_grid(header, name)
         values = label_values(labels)
-        space, warnings = label_space(name, grid, labels, values, read_names(names, values) if names else _own(path))
+        space, warnings = label_space(
+            name, grid, labels, values, read_names(names, values) if names else own_names(path, values)
+        )
     return space.with_rind(), warnings
-
-
-def _own(path: Path) -> Names:
-    if identify(path) != AMIRA:
-        return Names({})
-    from brainseek.imaging.formats.amira import read_materials
-
-    return Names({value: Region(name) for value, name in read_materials(path).items()})

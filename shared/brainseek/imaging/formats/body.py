@@ -4,9 +4,9 @@ import gzip
 import io
 import os
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
-from typing import IO, TypeAlias
+from typing import IO, Any, TypeAlias
 
 import imagecodecs
 import numpy as np
@@ -20,7 +20,7 @@ Opened: TypeAlias = tuple[Header, Callable[[], Array]]
 
 MAX_HEADER_BYTES = 16 * 2**20
 _CHUNK_BYTES = 2**20
-_BEST_DEFLATE_RATIO = 1032
+_LINE_END_BYTES = 2
 
 
 def truncated(found: int, expected: int) -> InputError:
@@ -30,6 +30,29 @@ def truncated(found: int, expected: int) -> InputError:
 
 def outgrown(expected: int) -> InputError:
     return TooLargeError(f"The file holds more than the {expected:,} bytes of voxels that its header announces.")
+
+
+def extra_axes(found: str = "") -> InputError:
+    message = f"The file has more axes than x, y, z and channel{found}. Save one time point or position."
+    return InputError(message, cause="unsupported")
+
+
+def check_filled(found: int, expected: int) -> None:
+    if found != expected:
+        raise outgrown(expected) if found > expected else truncated(found, expected)
+
+
+def check_header_length(length: int) -> None:
+    if length > MAX_HEADER_BYTES:
+        raise TooLargeError(f"The header is longer than {MAX_HEADER_BYTES // 2**20} MiB.")
+
+
+def header_lines(file: IO[bytes]) -> Iterator[str]:
+    """Lines without their ends, for as long as they are asked for."""
+    length = 0
+    while line := file.readline(MAX_HEADER_BYTES + 1):
+        check_header_length(length := length + len(line))
+        yield line.rstrip(b"\r\n").decode("utf-8-sig", "replace")
 
 
 def bytes_left(file: IO[bytes]) -> int:
@@ -44,6 +67,13 @@ def read_raw(file: IO[bytes], size: int) -> Array:
     if (found := file.readinto(data)) < size:  # type: ignore[attr-defined]
         raise truncated(found, size)
     return data
+
+
+def read_rest(file: IO[bytes], size: int, longest_side: int) -> Array:
+    """`size` bytes that end a file. More may follow, unless a wrong size in the header would explain them."""
+    if bytes_left(file) - size >= max(_LINE_END_BYTES + 1, size // longest_side):
+        raise outgrown(size)
+    return read_raw(file, size)
 
 
 def read_stream(stream: io.BufferedIOBase, size: int) -> Array:
@@ -62,7 +92,7 @@ def read_stream(stream: io.BufferedIOBase, size: int) -> Array:
 def read_gzip(file: IO[bytes], size: int) -> Array:
     """The rest of a file, which must unpack to `size` bytes."""
     start = file.tell()
-    packed = _read_packed(file, size)
+    packed = read_packed(file, size)
     with suppress(imagecodecs.GzipError, ValueError):
         data = np.empty(size, np.uint8)
         # The last four bytes give the last member's size, so they show whether there is only one.
@@ -77,14 +107,13 @@ def read_gzip(file: IO[bytes], size: int) -> Array:
 
 def read_zlib(file: IO[bytes], size: int) -> Array:
     """The zlib stream that starts here, which must unpack to `size` bytes."""
-    packed = _read_packed(file, size)
+    packed = read_packed(file, size)
     with suppress(imagecodecs.DeflateError):
         if _fills(imagecodecs.deflate_decode, packed, data := np.empty(size, np.uint8)):
             return data
     # Amira ends some streams without their last block, which only zlib itself forgives.
     unpacked = zlib.decompressobj().decompress(packed.data, size + 1)
-    if len(unpacked) != size:
-        raise outgrown(size) if len(unpacked) > size else truncated(len(unpacked), size)
+    check_filled(len(unpacked), size)
     return np.frombuffer(bytearray(unpacked), np.uint8)
 
 
@@ -111,13 +140,14 @@ def shape_czyx(shape: tuple[int, ...], axes: str) -> tuple[int, int, int, int]:
     return sizes.get("c", 1), sizes.get("z", 1), sizes.get("y", 1), sizes.get("x", 1)
 
 
-def _read_packed(file: IO[bytes], size: int) -> Array:
+def read_packed(file: IO[bytes], size: int, *, best_ratio: int = 1032, worst_ratio: float = 1.25) -> Array:
+    """As much of the file as can go into `size` bytes. The ratios are those of its code, by default deflate."""
     left = bytes_left(file)
-    if left * _BEST_DEFLATE_RATIO < size:
+    if left * best_ratio < size:
         message = f"The file is truncated: {left:,} bytes cannot unpack to the {size:,} that its header announces."
         raise InputError(message, cause="truncated")
-    return read_raw(file, min(left, size + size // 4 + _CHUNK_BYTES))
+    return read_raw(file, min(left, int(size * worst_ratio) + _CHUNK_BYTES))
 
 
-def _fills(decode: Callable[..., Array], packed: Array, data: Array) -> bool:
+def _fills(decode: Callable[..., Any], packed: Array, data: Array) -> bool:
     return len(decode(packed, out=data)) == len(data)

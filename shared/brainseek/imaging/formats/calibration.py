@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from brainseek.arrays import Array
 from brainseek.imaging.volume import Header
@@ -28,14 +29,25 @@ def micrometres_in(unit: object) -> float | None:
     return next((um for pattern, um in _MICROMETRES_IN.items() if re.fullmatch(pattern, name, re.IGNORECASE)), None)
 
 
-def calibrated(header: Header, spacing_zyx: Iterable[float | None], units_zyx: Iterable[object]) -> Header:
-    """`header` with this spacing. An axis without a unit takes that of the next faster one."""
+def calibrated(
+    header: Header,
+    spacing_zyx: Iterable[float | None],
+    units_zyx: Iterable[object],
+    *,
+    origin_zyx: ArrayLike | None = None,
+) -> Header:
+    """`header` with this spacing, and this origin if one is given.
+
+    An axis without a unit takes that of the next faster one.
+    """
     z, y, x = (micrometres_in(unit) for unit in units_zyx)
     factors = (z or y or x or 1, y or x or 1, x or y or z or 1)
     dz, dy, dx = (
         float(size) * factor if size is not None and 0 < float(size) * factor < math.inf else None
         for size, factor in zip(spacing_zyx, factors, strict=True)
     )
+    if origin_zyx is not None and np.isfinite(origin := np.multiply(origin_zyx, factors)).all():
+        header = replace(header, origin_zyx=tuple(origin.tolist()))
     return replace(header, spacing_zyx=(dz, dy, dx), has_unit=bool(z or y or x))
 
 
@@ -61,7 +73,7 @@ def placed(header: Header, steps_xyz: Array, origin_xyz: Array | None, frame: st
     return replace(header, directions=(z, y, x), origin_zyx=origin)
 
 
-def reference_among(channel_names: Sequence[object]) -> int | None:
+def reference_among(channel_names: Sequence[object], header: Header) -> int | None:
     """The one channel, from 1, that is named for a neuropil counterstain."""
     found = [number for number, name in enumerate(channel_names, 1) if _REFERENCE_STAIN.search(str(name))]
-    return found[0] if len(found) == 1 else None
+    return found[0] if len(found) == 1 and len(channel_names) == header.shape_czyx[0] else None

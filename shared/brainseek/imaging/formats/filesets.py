@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from brainseek.imaging.formats import blaming_content
-from brainseek.imaging.formats.kinds import DICOM, NRRD, SUFFIXES, TIFF, ZARR, ZARR_MARKERS, identify
+from brainseek.imaging.formats.kinds import DICOM, NIFTI, NRRD, SUFFIXES, TIFF, ZARR, ZARR_MARKERS, identify
 
 _HIDDEN = re.compile(r"/(\.|~\$|__MACOSX/|@eaDir/|\$RECYCLE\.BIN/|#recycle/)")
 _ZARR_FOLDER = re.compile(r".*?\.zarr(?=/)", re.IGNORECASE)
@@ -45,6 +45,9 @@ def find_images(names: Iterable[str]) -> list[FileSet]:
         elif lower.endswith(".nhdr"):
             data = (name[: -len(".nhdr")] + suffix for suffix in _DETACHED_DATA)
             images.append(FileSet(name, (name, *filter(listing.__contains__, data))))
+        elif lower.endswith(".hdr"):  # many programs have such files, but NIfTI's comes with an .img
+            if pair := [part for suffix in (".img", ".img.gz") if (part := name[: -len(".hdr")] + suffix) in listing]:
+                images.append(FileSet(name, (name, pair[0])))
         elif lower.endswith(SUFFIXES) and not lower.endswith(ZARR.suffixes):
             images.append(FileSet(name, (name,)))
     images += [FileSet(store, tuple(sorted(parts))) for store, parts in stores.items()]
@@ -66,7 +69,7 @@ def named_files(path: Path) -> list[str]:
 
     An OME companion file names more once it is there, so ask again until nothing is new.
     """
-    if (kind := identify(path)) not in (NRRD, TIFF):
+    if (kind := identify(path)) not in (NIFTI, NRRD, TIFF):
         return []
     with blaming_content(kind):
         parts = importlib.import_module(f"{__package__}.{kind.module}").parts_of(path)

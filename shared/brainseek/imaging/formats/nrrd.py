@@ -1,6 +1,7 @@
 """NRRD, attached and detached. pynrrd parses the fields; the body is read here, several times faster."""
 
 import bz2
+import itertools
 import os
 import re
 import warnings
@@ -13,10 +14,10 @@ import nrrd
 import numpy as np
 
 from brainseek.arrays import Array
-from brainseek.errors import InputError, TooLargeError
+from brainseek.errors import InputError
 from brainseek.imaging.formats import body
 from brainseek.imaging.formats.calibration import calibrated, micrometres_in, placed
-from brainseek.imaging.formats.kinds import named_part, require_part
+from brainseek.imaging.formats.kinds import part_of, require_part
 from brainseek.imaging.volume import MAX_SIDE, Header
 
 Fields: TypeAlias = dict[str, Any]
@@ -36,7 +37,6 @@ _TYPES = {
 _FRAMES = {"right-anterior-superior": "RAS", "ras": "RAS", "left-posterior-superior": "LPS", "lps": "LPS"}
 _SPATIAL_KINDS = ("domain", "space", "???", "none")
 _SPELLINGS = {"datafile": "data file", "lineskip": "line skip", "byteskip": "byte skip"}
-_PADDING_BYTES = 2  # a line end after the voxels
 
 
 @contextmanager
@@ -66,11 +66,7 @@ def parts_of(path: Path) -> list[Path]:
 
 def _read_fields(file: IO[bytes]) -> Fields:
     """Lines reach pynrrd as text, since it drops bytes that are not ASCII and so reads "µm" as "m"."""
-    lines: list[str] = []
-    while line := file.readline(body.MAX_HEADER_BYTES).rstrip(b"\r\n"):
-        if file.tell() >= body.MAX_HEADER_BYTES:
-            raise TooLargeError(f"The header is longer than {body.MAX_HEADER_BYTES // 2**20} MiB.")
-        lines.append(line.decode("utf-8-sig", "replace"))
+    lines = list(itertools.takewhile(bool, body.header_lines(file)))
     end = next((i + 1 for i, text in enumerate(lines) if re.match("data ?file: *LIST", text)), len(lines))
     # Free key:=value pairs may repeat, which pynrrd refuses.
     known = [text for text in lines[:end] if text.strip() and not re.match("[^:]*:=", text)]
@@ -109,7 +105,7 @@ def _axes(fields: Fields) -> str:
     letters = dict(zip(spatial, "xyz", strict=False))
     axes = "".join(letters.get(i, "c" if size != 1 else "-") for i, size in enumerate(sizes))
     if axes.count("c") > 1:
-        raise InputError("The file has more axes than x, y, z and channel. Save one volume.", cause="unsupported")
+        raise body.extra_axes()
     return axes
 
 
@@ -142,7 +138,7 @@ def _parts(path: Path, fields: Fields) -> list[Path]:
         names = [series[1] % number for number in range(first, last + (1 if step > 0 else -1), step)[: MAX_SIDE + 1]]
     if not 0 < len(names) <= MAX_SIDE:
         raise ValueError(f"its header must name 1 to {MAX_SIDE:,} data files")
-    return [named_part(path, name) for name in names]
+    return [part_of(path.parent, name) for name in names]
 
 
 def _read_detached(parts: list[Path], fields: Fields, size: int) -> Array:
@@ -161,10 +157,9 @@ def _read_body(file: IO[bytes], fields: Fields, size: int) -> Array:
             raise body.truncated(0, size)
     skip, encoding = fields.get("byte skip", 0), fields["encoding"]
     if encoding == "raw":
-        excess = body.bytes_left(file) - size
-        if excess > _PADDING_BYTES and not skip:  # with a skip, the voxels lie within a file of another kind
-            raise body.outgrown(size)
-        file.seek(max(0, excess if skip == -1 else skip), os.SEEK_CUR)
+        if not skip:  # with a skip, the voxels lie within a file of another kind
+            return body.read_rest(file, size, fields["sizes"].max())
+        file.seek(max(0, body.bytes_left(file) - size if skip == -1 else skip), os.SEEK_CUR)
         return body.read_raw(file, size)
     if skip == -1 and encoding in ("gzip", "gz"):
         start = file.tell()

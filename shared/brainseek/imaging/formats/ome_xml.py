@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 from brainseek.errors import InputError
 from brainseek.imaging.formats.body import MAX_HEADER_BYTES
 from brainseek.imaging.formats.calibration import calibrated, reference_among
-from brainseek.imaging.formats.kinds import named_part
+from brainseek.imaging.formats.kinds import part_of
 from brainseek.imaging.volume import Header
 
 
@@ -26,9 +26,9 @@ class OmeImage:
         own_id = root.get("UUID")
         parts = []
         if (pointer := root.find("{*}BinaryOnly")) is not None:
-            companion = named_part(path, pointer.attrib["MetadataFile"])
+            companion = part_of(path.parent, pointer.attrib["MetadataFile"])
             if companion.suffix.lower() not in (".ome", ".xml"):
-                raise _part_of(companion.name)
+                raise _continues(companion.name)
             if not companion.is_file():
                 return cls(xml, None, (companion,))
             with companion.open("rb") as file:
@@ -51,9 +51,9 @@ class OmeImage:
                     if link.text == links[0].text:
                         data.remove(link)  # it is this file, whatever it was called then
                     else:
-                        parts.append(named_part(path, link.attrib["FileName"]))
+                        parts.append(part_of(path.parent, link.attrib["FileName"]))
         if (pixels := root.find("{*}Image/{*}Pixels")) is None:
-            raise _part_of(beginning) if beginning else ValueError("its OME-XML describes no image in it")
+            raise _continues(beginning) if beginning else ValueError("its OME-XML describes no image in it")
         return cls(ElementTree.tostring(root, encoding="unicode"), pixels, tuple(dict.fromkeys(parts)))
 
     def annotate(self, header: Header) -> Header:
@@ -61,8 +61,8 @@ class OmeImage:
         sizes = [float(self.pixels.get(f"PhysicalSize{axis}", 0)) for axis in "ZYX"]
         header = calibrated(header, sizes, [self.pixels.get(f"PhysicalSize{axis}Unit", "um") for axis in "ZYX"])
         names = [channel.get("Name") for channel in self.pixels.findall("{*}Channel")]
-        return replace(header, reference_channel=reference_among(names) if len(names) == header.shape_czyx[0] else None)
+        return replace(header, reference_channel=reference_among(names, header))
 
 
-def _part_of(name: str) -> InputError:
+def _continues(name: str) -> InputError:
     return InputError(f"This file is a part of the image {name!r}. Open that one.", cause="part-of-another")

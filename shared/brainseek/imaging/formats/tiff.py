@@ -85,8 +85,7 @@ def _axes(shape: tuple[int, ...], labels: str, *, is_imagej: bool) -> str:
     channels += unnamed
     if len(channels) > 1 or any(labels[i] not in "CSQI" for i in channels):
         found = ", ".join(f"{label}={size}" for label, size in zip(labels, shape, strict=True) if size > 1)
-        message = f"The file has more axes than x, y, z and channel ({found}). Save one time point or position."
-        raise InputError(message, cause="unsupported")
+        raise body.extra_axes(f" ({found})")
     return "".join("c" if i in channels else axis for i, axis in enumerate(axes))
 
 
@@ -98,7 +97,7 @@ def _check_complete(tiff: TiffFile, pieces: list[TiffPageSeries], *, is_ome: boo
     if (is_ome and first.kind != "ome") or (tiff.is_shaped and not tiff.is_imagej and first.kind == "generic"):
         raise EOFError("it lacks planes that its description announces")
     if first.kind not in ("imagej", "ome", "lsm"):  # nothing else says how many pages there should be
-        file.seek(tiff.pages.next_page_offset)
+        file.seek(tiff.pages.next_page_offset or 0)
         if struct.unpack(tiff.tiff.offsetformat, file.read(tiff.tiff.offsetsize)) != (0,):
             raise EOFError(f"its pages break off after {planes:,}")
     for piece in pieces:
