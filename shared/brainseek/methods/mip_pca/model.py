@@ -51,13 +51,6 @@ class MipPcaModel(Model):
         best = best_rows(scores, query.allowed, query.limit)
         return Ranking(best, scores[best])
 
-    def distances(self, points: Array, segment: Arrays) -> Array:
-        """The whole-image distance from each of (points, features) to each row of a segment."""
-        distances = np.zeros((len(points), segment["features"].shape[1]), np.float32)
-        for point, row in zip(np.ascontiguousarray(points), distances, strict=True):
-            self._add_distances(segment, point, self._fitted["weights"], row)
-        return distances
-
     def likeness(self, matrix: Matrix, query: Query, ranking: Ranking) -> Array:
         """1 less the distance of two images as a share of their distances from an unstained one."""
         point = _mean_of(query.positives, "features")[:, None]
