@@ -37,7 +37,7 @@ def sweep(
     """The thesis's 48 settings, best first. They share one PCA."""
     excerpt = _Excerpt(descriptions, truth)
     rows = excerpt.truth.required_queries(queries)
-    training = method.train(*excerpt.training(sorted(excerpt.truth.entries), method))
+    training = method.train(*excerpt.training(list(excerpt.truth.entries), method))
     trials = [
         Trial(settings.model_dump(), excerpt.score(method.load(training.fitted(settings)), rows))
         for settings in tracked(MipPcaSettings.of_the_thesis(), progress)

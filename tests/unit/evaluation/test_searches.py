@@ -64,9 +64,11 @@ def test_the_sweep_scores_each_setting_as_a_fit_of_its_own_would(screen):
     trials = sweep(screen.method, screen.descriptions, screen.truth).trials
     assert len(trials) == 48
     assert trials[0].measures["map"] > trials[-1].measures["map"]
+    descriptions = [screen.descriptions[row] for row in screen.truth.entries]
+    lines = [entry.line for entry in screen.truth.entries.values()]
     for trial in trials[::47]:
         method = MipPca(screen.method.space, trial.setup)
-        model = method.load(method.fit(screen.descriptions, [entry.line for entry in screen.entries]))
+        model = method.load(method.fit(descriptions, lines))
         alone = quick_map(model, Matrix([model.encode(screen.descriptions)], [40]), screen.truth)
         assert trial.measures["map"] == pytest.approx(alone)
 
