@@ -2,52 +2,56 @@
 
 from collections.abc import Sequence
 
-import numpy as np
-from scipy import ndimage
-
 from brainseek.arrays import Array, Arrays
 from brainseek.errors import InputError
 from brainseek.imaging.scan import Scan
-from brainseek.imaging.shapes import mirror, voxels_of
-from brainseek.imaging.signal import Signal
 from brainseek.imaging.space import Space
 from brainseek.methods.base import Matrix, Method, MethodSettings, Model, Query, Ranking, best_rows
+from brainseek.methods.neuron.bitmaps import BitmapWriter, whole_images
+from brainseek.methods.neuron.cells import cells_of
+from brainseek.methods.neuron.scoring import Scores, score_shape, stained_share
+from brainseek.methods.neuron.stencil import stencil_of
+
+CONVINCING_SCORE = 0.4
 
 
 class NeuronModel(Model):
     def __init__(self, space: Space) -> None:
-        self.space = space
-        self.grid = space.grid.binned(5.0)
+        self.cells = cells_of(space)
 
     def encode(self, descriptions: Sequence[Arrays]) -> Arrays:
-        from brainseek.imaging.shapes import points_of
-
-        signals = map(Signal.from_arrays, descriptions)
-        stained = [self._cells(points_of(signal.values, signal.grid)).ravel() for signal in signals]
-        return {"stained": np.ascontiguousarray(np.packbits(stained, axis=0, bitorder="little").T)}
+        cells = self.cells
+        stained, unimaged = (BitmapWriter(size, len(descriptions)) for size in (len(cells), len(cells.kept_blocks)))
+        for image, signal in enumerate(descriptions):
+            stained.mark(image, cells.stained(signal))
+            unimaged.mark(image, cells.unimaged(signal))
+        return {"stained": stained.finish(), "unimaged": unimaged.finish()}
 
     def rank(self, matrix: Matrix, query: Query) -> Ranking:
         if query.shape is None:
-            raise InputError("The neuron search needs a shape.")
-        shapes = [query.shape, mirror(query.shape, self.space)][: 1 + query.mirror]
-        sides = np.array([self._contrast(matrix, shape) for shape in shapes])
-        rows = best_rows(sides.max(axis=0), query.allowed, query.limit)
-        return Ranking(rows, sides.max(axis=0)[rows], sides.argmax(axis=0)[rows] == 1 if query.mirror else None)
+            raise InputError("The neuron search needs a shape: an SWC file, a mask or a colour-depth MIP.")
+        match, coverage = self.score(matrix, query.shape)
+        if query.avoid is not None:
+            match = match * (1 - stained_share(matrix, stencil_of(query.avoid, self.cells).sample(), self.cells)) ** 2
+        best = match.max(axis=0) if query.mirror else match[0]
+        rows = best_rows(best, query.allowed, query.limit)
+        mirrored = best[rows] > match[0, rows]
+        doubtful = len(rows) and best[rows[0]] < CONVINCING_SCORE
+        return Ranking(
+            rows,
+            best[rows],
+            mirrored if query.mirror else None,
+            coverage[mirrored.astype(int), rows],
+            unrelated_score=CONVINCING_SCORE,
+            notes=("No image is a convincing match for this shape.",) if doubtful else (),
+        )
 
-    def _cells(self, shape: Array) -> Array:
-        cells = np.zeros(self.grid.shape, bool)
-        cells[tuple(voxels_of(shape, self.grid).T)] = True
-        return cells
+    def score(self, matrix: Matrix, shape: Array) -> Scores:
+        return score_shape(matrix, stencil_of(shape, self.cells).sample(), self.cells)
 
-    def _contrast(self, matrix: Matrix, shape: Array) -> Array:
-        core = self._cells(shape)
-        shell = ndimage.maximum_filter(core, 5) & ~ndimage.maximum_filter(core, 3)
-        scores = np.zeros(len(matrix))
-        for segment, rows in matrix.spans():
-            for cells, sign in ((core, 1.0), (shell, -1.0)):
-                bits = np.unpackbits(segment["stained"][cells.ravel()], 1, rows.stop - rows.start, bitorder="little")
-                scores[rows] += sign * bits.sum(axis=0) / max(1, len(bits))
-        return scores
+    def images(self, matrix: Matrix, rows: Array) -> tuple[Array, Array]:
+        """Two (rows, cells) bool arrays: what these images stain, and where they were not imaged."""
+        return whole_images(matrix, "stained", rows), whole_images(matrix, "unimaged", rows).take(self.cells.blocks, 1)
 
 
 class Neuron(Method[MethodSettings]):
@@ -55,7 +59,7 @@ class Neuron(Method[MethodSettings]):
     description = "signal"
     settings_type = MethodSettings
     supports = frozenset({"shape", "mirror", "avoid"})
-    mapped = frozenset({"stained"})
+    mapped = frozenset({"stained", "unimaged"})
     training_limit = 1
 
     def describe(self, scan: Scan) -> Arrays:

@@ -1,0 +1,114 @@
+"""How clearly each image shows a shape.
+
+Each stretch of the shape is scored by its contrast: the share of it that is stained, less that of its surround. So
+an image that is stained everywhere scores nothing. A first pass finds the best hits and their rivals, the images that
+share only some of the shape. The second scores every image again, with more weight on the cells that tell those apart.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numba import njit
+
+from brainseek.arrays import Array
+from brainseek.methods.base import Matrix, best_rows
+from brainseek.methods.neuron.bitmaps import Excerpt
+from brainseek.methods.neuron.cells import Cells
+from brainseek.methods.neuron.stencil import Stencil
+
+_ONE = 1 << 14  # a share of 1, in int16 sums
+_BEND = 0.1  # the smaller, the more a missing stretch costs
+_GUIDES = 14
+_LEAST_GUIDE_SCORE = 0.3
+_RIVAL_SHARE = 0.2
+_PRIOR_SIDES = 20  # unstained ones, so that in a small collection no cell seems common
+_A=0.5
+_E1=0.01
+_E2=0.01
+_PW=1
+_MP=2
+_SP=2
+_RP=1
+
+
+class Scores(NamedTuple):
+    """(2, images): for the shape, and for its mirror image."""
+
+    match: Array  # from 0 to 1
+    coverage: Array  # the share of the shape that was imaged
+
+
+def score_shape(matrix: Matrix, stencil: Stencil, cells: Cells) -> Scores:
+    scorer = _Scorer(matrix, stencil, cells)
+    stained, closeness = scorer.stained, stencil.closeness
+    usual = stained.count() / (len(stained) + _PRIOR_SIDES)
+    match = scorer.score(closeness * -np.log(0.99 * usual + 0.01), usual + 0.01)
+
+    guides = best_rows(match, match > _LEAST_GUIDE_SCORE, _GUIDES + 1)
+    if len(guides) > 1:
+        floor = match[guides[-1]] if len(guides) > _GUIDES else _LEAST_GUIDE_SCORE
+        trust = (match[guides] - floor + 1e-3) ** _PW
+        shown = stained.of_sides(guides) @ (trust / trust.sum())
+        rivals = np.flatnonzero((match < floor) & (match > np.quantile(match, 1 - _RIVAL_SHARE)))
+        shared = stained.count(rivals) / (len(rivals) + _PRIOR_SIDES)
+        typical = (shown - usual).clip(min=0) ** _MP
+        match = scorer.score(((1-_A)*closeness + _A*typical / max(typical.max(), 1e-9)) * (1 + _E1 - shared)**_RP, (shared + _E2) * (1.001 - shown) ** _SP)
+    return Scores(match.reshape(2, -1), scorer.coverage.reshape(2, -1))
+
+
+def stained_share(matrix: Matrix, stencil: Stencil, cells: Cells) -> Array:
+    """(2, images): how much of a shape and of its mirror image may be stained. Unimaged cells count half."""
+    weights, whole = stencil.closeness * _ONE / stencil.closeness.sum(), np.zeros_like(stencil.parts)
+    stained, unimaged = (
+        excerpt.by_side(excerpt.sums(np.rint(weights), whole, 1)) / _ONE
+        for excerpt in (_stained(matrix, stencil.cells, cells), _unimaged(matrix, stencil.cells, cells))
+    )
+    return np.minimum(1, stained + unimaged / 2).reshape(2, -1)
+
+
+class _Scorer:
+    def __init__(self, matrix: Matrix, stencil: Stencil, cells: Cells) -> None:
+        self.stained = _stained(matrix, stencil.cells, cells)
+        self._parts, self._count = stencil.parts, stencil.parts.max() + 1
+        self._surround = stencil.surround
+        # The nearest cell of each block and stretch stands for the rest.
+        closeness = stencil.closeness
+        near = np.flatnonzero(closeness)
+        _, first, pair = np.unique(cells.blocks[stencil.cells[near]] * self._count + self._parts[near], True, True)
+        parts, weights = self._parts[near[first]], np.bincount(pair, closeness[near])
+        sizes = np.bincount(parts, weights, self._count)
+        unimaged = _unimaged(matrix, stencil.cells[near[first]], cells)
+        self._unimaged = unimaged.sums(np.rint(_ONE * weights / sizes[parts]), parts, self._count)
+        self.coverage = 1 - unimaged.by_side(np.float32(sizes / sizes.sum() / _ONE) @ self._unimaged).clip(max=1)
+
+    def score(self, wanted: Array, unwanted: Array) -> Array:
+        """Per side of each image. `wanted` weighs the cells of the shape, and `unwanted` those of its surround."""
+        unwanted = unwanted * self._surround
+        sizes, surrounds = (np.bincount(self._parts, weights, self._count) + 1e-9 for weights in (wanted, unwanted))
+        weights = np.rint(_ONE * (wanted / sizes[self._parts] - unwanted / surrounds[self._parts]))
+        contrasts = self.stained.sums(weights, self._parts, self._count)
+        return self.stained.by_side(_combine(contrasts, self._unimaged, (sizes / sizes.sum()).astype(np.float32)))
+
+
+def _stained(matrix: Matrix, chosen: Array, cells: Cells) -> Excerpt:
+    return Excerpt(matrix, "stained", chosen, cells.twins[chosen])
+
+
+def _unimaged(matrix: Matrix, chosen: Array, cells: Cells) -> Excerpt:
+    return Excerpt(matrix, "unimaged", cells.blocks[chosen], cells.blocks[cells.twins[chosen]])
+
+
+@njit(cache=True, nogil=True, error_model="numpy")
+def _combine(contrasts: Array, unimaged: Array, shares: Array) -> Array:
+    """The stretches' mean score over what was imaged, times the root of how much that is."""
+    zero, one, tiny, bend = np.float32(0), np.float32(1), np.float32(1e-6), np.float32(_BEND)
+    totals, seen = np.zeros(contrasts.shape[1], np.float32), np.full(contrasts.shape[1], tiny)
+    for part in range(len(shares)):
+        for i in range(len(totals)):
+            imaged = max(tiny, one - np.float32(unimaged[part, i]) / np.float32(_ONE))
+            contrast = min(one, max(zero, np.float32(contrasts[part, i]) / np.float32(_ONE) / imaged))
+            totals[i] += shares[part] * imaged * (np.sqrt(contrast + bend) - np.sqrt(bend))
+            seen[i] += shares[part] * imaged
+    for i in range(len(totals)):
+        totals[i] /= np.sqrt(seen[i]) * (np.sqrt(one + bend) - np.sqrt(bend))
+    return totals
