@@ -1,5 +1,6 @@
 """The feature matrix and the all-pairs distance matrix as .npy files, written a block of rows at a time."""
 
+import shutil
 from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
@@ -7,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from brainseek.arrays import Array
-from brainseek.errors import InputError
+from brainseek.errors import InputError, TooLargeError
 from brainseek.evaluation.progress import Progress, silent, tracked
 from brainseek.methods.base import Matrix, Model, Query
 
@@ -41,10 +42,14 @@ def write_distances(path: Path, model: Model, matrix: Matrix, present: Array, pr
 
 
 def _write_blocks(path: Path, present: Array, blocks: Iterator[Array]) -> None:
-    if not present.any():
-        raise InputError("There are no images to export. Add some first.", cause="no-images")
     first = next(blocks)
-    header = {"descr": "<f4", "fortran_order": False, "shape": (int(present.sum()), first.shape[1])}
+    rows, columns = int(present.sum()), first.shape[1]
+    if (size := 4 * rows * columns) > (free := shutil.disk_usage(path.parent).free) / 2:  # storing it makes a copy
+        raise TooLargeError(
+            f"A matrix of {rows:,} x {columns:,} needs twice {size / 1e9:.1f} GB of disk, and the model service has "
+            f"{free / 1e9:.1f} GB free. Make room in its BRAINSEEK_HOME."
+        )
+    header = {"descr": "<f4", "fortran_order": False, "shape": (rows, columns)}
     with path.open("wb") as file:
         np.lib.format.write_array_header_1_0(file, header)
         for block in chain([first], blocks):

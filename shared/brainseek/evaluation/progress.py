@@ -1,6 +1,7 @@
 """How long work says how far it has come."""
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import TypeAlias, TypeVar
 
 Progress: TypeAlias = Callable[[float], None]  # gets the share that is done
@@ -17,6 +18,10 @@ def tracked(items: Sequence[_Item], progress: Progress) -> Iterator[_Item]:
         progress(done / len(items))
 
 
-def stage(progress: Progress, number: int, stages: int) -> Progress:
-    """The progress of one of several equal stages, which count from 0."""
-    return lambda share: progress((number + share) / stages)
+def stages(progress: Progress, count: int) -> Iterator[Progress]:
+    """The progress of each of several stages that take about equally long."""
+
+    def within(stage: int, share: float) -> None:
+        progress((stage + share) / count)
+
+    return (partial(within, stage) for stage in range(count))

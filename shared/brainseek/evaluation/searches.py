@@ -72,7 +72,7 @@ def score_searches(
     by_label: dict[str, dict[str, list[Outcome]]] = defaultdict(lambda: defaultdict(list))
     searches = []
     for row in tracked(truth.required_queries(queries), progress):
-        query, relevant = replace(_query(matrix, truth, row), regions=regions), truth.relevant(row)
+        query, relevant = _query(matrix, truth, row, regions), truth.relevant(row)
         ranking = model.rank(matrix, query)
         orders = {"plain": _order(ranking, query, relevant)}
         if feedback:
@@ -103,16 +103,18 @@ def quick_map(model: Model, matrix: Matrix, truth: Truth, queries: int = 200) ->
     return mean_measures(outcomes_of(model, matrix, truth, rows))["map"] if rows else None
 
 
-def outcomes_of(model: Model, matrix: Matrix, truth: Truth, rows: Sequence[int]) -> list[Outcome]:
+def outcomes_of(
+    model: Model, matrix: Matrix, truth: Truth, rows: Sequence[int], regions: tuple[int, ...] = ()
+) -> list[Outcome]:
     outcomes = []
     for row in rows:
-        query, relevant = _query(matrix, truth, row), truth.relevant(row)
+        query, relevant = _query(matrix, truth, row, regions), truth.relevant(row)
         outcomes.append(Outcome.of(relevant[_order(model.rank(matrix, query), query, relevant)]))
     return outcomes
 
 
-def _query(matrix: Matrix, truth: Truth, row: int) -> Query:
-    return Query(truth.candidates(row), len(matrix), [matrix[row]])
+def _query(matrix: Matrix, truth: Truth, row: int, regions: tuple[int, ...]) -> Query:
+    return Query(truth.candidates(row), len(matrix), [matrix[row]], regions=regions)
 
 
 def _order(ranking: Ranking, query: Query, relevant: Array) -> Array:

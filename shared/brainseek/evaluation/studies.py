@@ -32,14 +32,20 @@ class Study:
 
 
 def sweep(
-    method: MipPca, descriptions: Sequence[Arrays], truth: Truth, *, queries: int = 500, progress: Progress = silent
+    method: MipPca,
+    descriptions: Sequence[Arrays],
+    truth: Truth,
+    *,
+    queries: int = 500,
+    regions: tuple[int, ...] = (),
+    progress: Progress = silent,
 ) -> Study:
     """The thesis's 48 settings, best first. They share one PCA."""
     excerpt = _Excerpt(descriptions, truth)
     rows = excerpt.truth.required_queries(queries)
     training = method.train(*excerpt.training(list(excerpt.truth.entries), method))
     trials = [
-        Trial(settings.model_dump(), excerpt.score(method.load(training.fitted(settings)), rows))
+        Trial(settings.model_dump(), excerpt.score(method.load(training.fitted(settings)), rows, regions))
         for settings in tracked(MipPcaSettings.of_the_thesis(), progress)
     ]
     return Study(len(excerpt.descriptions), sorted(trials, key=lambda trial: -trial.measures["map"]))
@@ -51,6 +57,7 @@ def cross_validate(
     truth: Truth,
     *,
     queries: int = 500,
+    regions: tuple[int, ...] = (),
     progress: Progress = silent,
 ) -> Study:
     """Each fold's lines are searched for among all images, with a model that never saw those lines."""
@@ -67,7 +74,7 @@ def cross_validate(
         if rows := excerpt.truth.queries(-(-queries // FOLDS), among=own):
             others = [row for row, entry in entries.items() if _group(entry) not in held_out]
             model = method.load(method.fit(*excerpt.training(others, method)))
-            trials.append(Trial({"fold": fold + 1, "lines": len(held_out)}, excerpt.score(model, rows)))
+            trials.append(Trial({"fold": fold + 1, "lines": len(held_out)}, excerpt.score(model, rows, regions)))
     return Study(len(excerpt.descriptions), trials)
 
 
@@ -83,9 +90,9 @@ class _Excerpt:
         rows = ([row for row in rows if not self.truth.entries[row].flagged] or rows)[: method.training_limit]
         return [self.descriptions[row] for row in rows], [self.truth.entries[row].line for row in rows]
 
-    def score(self, model: Model, queries: Sequence[int]) -> dict[str, float]:
+    def score(self, model: Model, queries: Sequence[int], regions: tuple[int, ...]) -> dict[str, float]:
         matrix = Matrix([model.encode(self.descriptions)], [len(self.descriptions)])
-        return mean_measures(outcomes_of(model, matrix, self.truth, queries))
+        return mean_measures(outcomes_of(model, matrix, self.truth, queries, regions))
 
 
 def _group(entry: Entry) -> str:
