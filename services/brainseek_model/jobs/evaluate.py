@@ -15,6 +15,7 @@ from brainseek.evaluation.searches import score_searches
 from brainseek.evaluation.studies import cross_validate, sweep
 from brainseek.jobs.worker import Task
 from brainseek.metadata.fields import field_name
+from brainseek.methods.mip_pca import MipPca
 from brainseek.search.evaluations import comparing_view, regions_of
 from brainseek.search.index import Index
 from brainseek.search.view import View
@@ -29,10 +30,13 @@ def run(task: Task) -> Json:
         raise ConflictError(f"{index.name} is being reindexed. Try again when that is done.", cause="reindexing")
     truth, method = truth_of(index, view, request.field), view.method
     folders = [index.directory.entries[slot].folder for slot in view.slots.tolist()]
-    stored = (method, task.backend.artifacts.descriptions(folders, method.description), truth)
+    stored = task.backend.artifacts.descriptions(folders, method.description)
     stage = stages(task.report, 2 + request.sweep + request.cross_validate)
     options: dict[str, Any] = {"queries": request.queries, "regions": regions_of(index, view, request.regions)}
     feedback = request.feedback and "examples" in method.supports
+    scores = score_searches(view.model, view.matrix, truth, feedback=feedback, progress=next(stage), **options)
+    trials = sweep(MipPca(method.space), stored, truth, progress=next(stage), **options) if request.sweep else None
+    folds = cross_validate(method, stored, truth, progress=next(stage), **options) if request.cross_validate else None
     report = Report(
         collection=index.name,
         method=method.name,
@@ -40,9 +44,9 @@ def run(task: Task) -> Json:
         generation=view.generation.id,
         truth=field_name(request.field),
         regions=request.regions,
-        scores=score_searches(view.model, view.matrix, truth, feedback=feedback, progress=next(stage), **options),
-        sweep=sweep(*stored, progress=next(stage), **options) if request.sweep else None,
-        cross_validation=cross_validate(*stored, progress=next(stage), **options) if request.cross_validate else None,
+        scores=scores,
+        sweep=trials,
+        cross_validation=folds,
     )
     page = render_page(report, partial(_thumbnail, index), _model_pictures(view), next(stage))
     task.backend.objects.put(f"{task.results_folder}/report.html", page.encode())
