@@ -51,7 +51,7 @@ def count_pairs(kinds: Array, direction: Array, offsets: Array, bins: Bins) -> A
     gz, gy, gx = vectors.reshape(3, -1)
     _, height, width = padded.shape
     distances, strides = offsets[:, 0].copy(), offsets[:, 1:] @ (height * width, width, 1)
-    runs = _runs(padded.ravel() != bins.kinds)
+    runs = _runs(padded[: len(kinds)].ravel() != bins.kinds)
 
     sectors = _SECTOR_STARTS_DEGREES if bins.angles > 1 else np.zeros(1, np.int64)
     shape = (bins.distances, bins.kinds + 1, bins.kinds + 1, len(sectors))

@@ -25,13 +25,14 @@ class GiftModel(Model):
         """An image scores 1 against itself, and 0 against one with which it shares nothing."""
         block_weights, wanted, bin_weights = self.weights(query)
         features = np.flatnonzero(block_weights)
-        weights = block_weights[features]
-        scores = np.zeros(len(matrix), np.float32)
+        # Whole numbers add faster. In this unit, no sum of them overflows.
+        unit = float(np.abs(block_weights).sum()) / 2**30 or 1.0
+        weights = np.rint(block_weights[features] / unit).astype(np.int32)
+        sums, scores = np.zeros(len(matrix), np.int32), np.zeros(len(matrix), np.float32)
         for segment, rows in matrix.spans():
-            add_postings(
-                np.asarray(segment["starts"]), np.asarray(segment["postings"]), features, weights, scores[rows]
-            )
+            add_postings(np.asarray(segment["starts"]), np.asarray(segment["postings"]), features, weights, sums[rows])
             add_intersections(np.asarray(segment["histograms"]), wanted, bin_weights, scores[rows])
+        scores += sums * unit
         best = best_rows(scores, query.allowed, query.limit)
         return Ranking(best, scores[best])
 

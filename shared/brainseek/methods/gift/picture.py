@@ -21,10 +21,12 @@ def picture_of(scan: Scan, window: tuple[float, float] | None) -> Array:
     finite = channels[np.isfinite(channels)] if channels.dtype.kind == "f" else channels
     if not finite.size or finite.min() == finite.max():
         raise InputError("All pixels have one value, so there is nothing to search by. Check the file.", cause="empty")
-    if is_grey:
-        black, white = window or _own_range(finite)
+    if window and is_grey:
+        black, white = window
+    elif channels.dtype == np.uint8:
+        black, white = 0, 255
     else:
-        black, white = 0.0, 255.0 if channels.dtype == np.uint8 else float(np.abs(finite).max())
+        black, white = _own_range(finite) if is_grey else (0, float(np.abs(finite).max()))
     planes = channels.reshape(len(channels), *_sides(scan.grid))
     return np.stack([_scaled(plane, black, white) for plane in planes])
 

@@ -38,7 +38,7 @@ class GiftSettings(MethodSettings):
         "deciles", description="Whether the bands of texture strength are cut at the collection's deciles, or as GIFT's"
     )
     window: tuple[FiniteFloat, FiniteFloat] | None = Field(
-        None, description="The values of black and white in a grey image. Without it, each image's own range"
+        None, description="The values of black and white in a grey image. Without it, 8 bits or a deeper image's range"
     )
 
     @model_validator(mode="after")
