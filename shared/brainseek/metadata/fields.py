@@ -20,13 +20,15 @@ _SEXES = {
     **dict.fromkeys(("m", "male", "males", "♂"), "male"),
     **dict.fromkeys(("f", "female", "females", "♀"), "female"),
 }
-_INVISIBLE = re.compile("[\u200b\ufeff]")
+_INVISIBLE = str.maketrans("\u00a0\u202f", "  ", "\u200b\ufeff")
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 
 def clean_text(text: str) -> str:
     """Text as it looks: no space around it, and accents in one form, since macOS and Windows store them differently."""
-    return text.strip() if text.isascii() else unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).strip()
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", text.translate(_INVISIBLE))
+    return text.rstrip("\0").strip()
 
 
 def field_name(name: str) -> str:

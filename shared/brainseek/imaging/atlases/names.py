@@ -8,16 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from brainseek.errors import InputError
+from brainseek.imaging.atlases.columns import WHOLE_NUMBER, choose_columns
 from brainseek.imaging.space import Region
 from brainseek.metadata.fields import clean_text
 from brainseek.metadata.sheets import Row, read_rows, read_text
 
-# Column names without case or punctuation, the likeliest first.
-_VALUE_COLUMNS = ("stackid", "labelid", "labelvalue", "value", "index", "idx", "id", "label", "number", "roi")
-_SHORT_COLUMNS = ("acronym", "abbreviation", "abbrev", "abbr", "shortname", "short", "symbol")
-_LONG_COLUMNS = ("name", "labelname", "regionname", "region", "neuropil", "structure", "label")
-_TITLE_COLUMNS = ("fullname", "longname", "title", "description")
-_WHOLE_NUMBER = re.compile(r"(-?\d{1,18})(?:[.,]0+)?")
 _ITK_SNAP_LINE = re.compile(r'^[ \t]*(\d{1,18})(?:[ \t]+[\d.]+){6}[ \t]+"(.*)"[ \t]*$', re.MULTILINE)
 
 
@@ -31,11 +26,11 @@ def read_names(path: Path, values: Collection[int]) -> Names:
     """`values` are those in the label volume. They tell which column holds them where its name does not."""
     if path.suffix.lower() != ".xlsx":
         text = read_text(path)
-        if text.lstrip().startswith(("{", "[")):
+        if path.suffix.lower() == ".json" or text.lstrip().startswith(("{", "[")):
             return _from_json(text, values)
         if labels := _ITK_SNAP_LINE.findall(text):
             return Names(_unique((int(value), Region(clean_text(name))) for value, name in labels))
-    rows = read_rows(path, lambda cells: sum(map(bool, cells)) > 1 and any(map(_WHOLE_NUMBER.fullmatch, cells)), lead=1)
+    rows = read_rows(path, lambda cells: sum(map(bool, cells)) > 1 and any(map(WHOLE_NUMBER.fullmatch, cells)), lead=1)
     return Names(_from_rows(rows, values))
 
 
@@ -69,37 +64,21 @@ def _pair(key: str, entry: Any) -> dict[str, Any]:
 
 def _from_rows(rows: list[Row], values: Collection[int]) -> dict[int, Region]:
     header = []
-    if rows and not any(map(_WHOLE_NUMBER.fullmatch, rows[0].cells)):
-        header = [re.sub(r"[\W_]", "", cell).lower() for cell in rows[0].cells]
-        rows = [row for row in rows[1:] if row.cells != rows[0].cells]
-    width = max((len(row.cells) for row in rows), default=0)
-    columns = [[row.cells[i] if i < len(row.cells) else "" for row in rows] for i in range(width)]
-    numeric = [i for i in range(width) if 2 * sum(bool(_WHOLE_NUMBER.fullmatch(c)) for c in columns[i]) > len(rows)]
-    textual = [i for i in range(width) if i not in numeric and any(columns[i])]
-    if not numeric or not textual:
-        raise InputError("The table of names needs a column of label values and one of names.", cause="bad-atlas")
-
-    def named(candidates: list[int], names: Sequence[str]) -> list[int]:
-        return [i for name in names for i in candidates if header[i : i + 1] == [name]]
-
-    def hits(i: int) -> int:
-        return len({int(match[1]) for cell in columns[i] if (match := _WHOLE_NUMBER.fullmatch(cell))} & set(values))
-
-    value_column = max(named(numeric, _VALUE_COLUMNS) or numeric, key=hits)
-    long, titles = named(textual, _LONG_COLUMNS), named(textual, _TITLE_COLUMNS)
-    # A first column that has a heading of its own making, and tells all rows apart, holds the short names.
-    first = [i for i in textual[:1] if i not in titles and len(set(columns[i])) == len(rows)]
-    first = [i for i in first if not any(":" in cell or cell.startswith("#") for cell in columns[i])]
-    name_column = (named(textual, _SHORT_COLUMNS) + first + long + textual)[0]
-    title_column = next((i for i in titles + long if i != name_column), None)
+    if rows and not any(map(WHOLE_NUMBER.fullmatch, rows[0].cells)):
+        header = rows[0].cells
+        rows = [row for row in rows[1:] if row.cells != header]
+    columns = choose_columns(header, [row.cells for row in rows], values)
     regions = []
-    for i, row in enumerate(rows):
-        if value := _WHOLE_NUMBER.fullmatch(columns[value_column][i]):
-            title = "" if title_column is None else columns[title_column][i]
-            regions.append((int(value[1]), Region(columns[name_column][i] or title, title)))
-        elif columns[value_column][i]:
-            message = f"Row {row.number} of the names has {columns[value_column][i]!r} where a label value belongs."
-            raise InputError(message, cause="bad-atlas")
+    for row, cell, name, title, side in zip(rows, *columns, strict=True):
+        if value := WHOLE_NUMBER.fullmatch(cell):
+            region = Region(name or title, title)
+            if region.name and not region.side and side.upper() in ("L", "R", "LEFT", "RIGHT"):
+                region = Region(f"{region.name}_{side[0].upper()}", title)
+            regions.append((int(value[1]), region))
+        elif cell:
+            raise InputError(
+                f"Row {row.number} of the names has {cell!r} where a label value belongs.", cause="bad-atlas"
+            )
     return _unique(regions)
 
 

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import errno
 import importlib
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -50,7 +51,8 @@ def summarize(path: Path) -> dict[str, Any]:
 def blaming_content(kind: Format) -> Iterator[None]:
     """Libraries fail on damaged files with every kind of exception. Only the system's own errors pass."""
     try:
-        yield
+        with warnings.catch_warnings(action="ignore"):  # about every rule that a writer bends
+            yield
     except (BrainSeekError, MemoryError):
         raise
     except Exception as error:
@@ -59,7 +61,7 @@ def blaming_content(kind: Format) -> Iterator[None]:
             raise InputError(message, cause="missing-extra") from error
         if isinstance(error, OSError) and error.errno not in (None, errno.EINVAL, errno.ENAMETOOLONG):
             raise
-        detail = (str(error) or type(error).__name__)[:200].rstrip(".")
+        detail = " ".join((str(error) or type(error).__name__)[:200].split()).rstrip(".")
         cause = "truncated" if isinstance(error, EOFError) else "unreadable"
         raise InputError(f"This {kind.title} file is damaged or incomplete: {detail}.", cause=cause) from error
 

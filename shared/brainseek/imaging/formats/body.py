@@ -21,6 +21,7 @@ Opened: TypeAlias = tuple[Header, Callable[[], Array]]
 MAX_HEADER_BYTES = 16 * 2**20
 _CHUNK_BYTES = 2**20
 _LINE_END_BYTES = 2
+_GENEROUS_TILE_BYTES = 2**28
 
 
 def truncated(found: int, expected: int) -> InputError:
@@ -40,6 +41,11 @@ def extra_axes(found: str = "") -> InputError:
 def check_filled(found: int, expected: int) -> None:
     if found != expected:
         raise outgrown(expected) if found > expected else truncated(found, expected)
+
+
+def check_chunk_size(size: int, image_size: int) -> None:
+    if size > max(_GENEROUS_TILE_BYTES, 8 * image_size):
+        raise TooLargeError(f"The header claims tiles or chunks of {size:,} bytes, far more than the whole image.")
 
 
 def check_header_length(length: int) -> None:

@@ -1,6 +1,6 @@
 """DICOM: one file of one or many frames, or a folder with the files of one series."""
 
-import warnings
+import io
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,8 +10,9 @@ from pathlib import Path
 import numpy as np
 import pydicom
 from pydicom import Dataset
-from pydicom.pixels.utils import iter_pixels
+from pydicom.pixels.utils import pixel_array
 from pydicom.uid import (
+    UID,
     DeflatedExplicitVRLittleEndian,
     ExplicitVRBigEndian,
     ExplicitVRLittleEndian,
@@ -21,62 +22,71 @@ from pydicom.uid import (
 from brainseek.arrays import Array
 from brainseek.errors import InputError, TooLargeError
 from brainseek.imaging.formats import body, dicom_jpeg
-from brainseek.imaging.formats.dicom_slices import Slice, located, slices_of, stacked
+from brainseek.imaging.formats.dicom_slices import Slice, frame_count, located, stacked
 from brainseek.imaging.formats.kinds import dicom_files
 from brainseek.imaging.volume import Header
 
 MAX_DEFLATED_BYTES = 2**28
-_FLOAT_ELEMENTS = {"FloatPixelData": np.float32, "DoubleFloatPixelData": np.float64}
 
 dicom_jpeg.register()
 
 
 @contextmanager
 def open_image(path: Path) -> Iterator[body.Opened]:
-    with warnings.catch_warnings(action="ignore"):  # pydicom remarks on every tag that a scanner bends
-        files = _images(dicom_files(path) if path.is_dir() else [path])
-        first = files[0]
-        channels, rows, columns, stored = _layout(first)
-        frames = sum(int(file.get("NumberOfFrames") or 1) for file in files)
-        header = Header((channels, frames, rows, columns), stored, is_rgb=channels == 3)
-        slices = stacked([piece for file in files for piece in slices_of(file)])
-        header = replace(header, dtype=_rescaled_type(stored, slices))
+    files = _images(dicom_files(path) if path.is_dir() else [path])
+    first = files[0]
+    channels, rows, columns, stored = _layout(first)
+    frames = sum(map(frame_count, files))
+    header = Header((channels, frames, rows, columns), stored, is_rgb=channels == 3)
+    slices = stacked([Slice(file, frame) for file in files for frame in range(frame_count(file))])
+    header = replace(header, dtype=_rescaled_type(stored, slices))
 
-        def read_voxels() -> Array:
-            voxels = np.empty((frames, rows, columns, channels), header.dtype)
-            places = {(id(piece.file), piece.frame): z for z, piece in enumerate(slices)}
-            for file in files:
-                for frame, pixels in zip(range(int(file.get("NumberOfFrames") or 1)), iter_pixels(file), strict=False):
-                    z = places.pop((id(file), frame))
-                    plane = voxels[z]
-                    plane[:] = pixels.reshape(plane.shape)
-                    if header.dtype != stored or slices[z].rescale != (1, 0):
-                        slope, intercept = np.array(slices[z].rescale, header.dtype)
-                        plane *= slope
-                        plane += intercept
-                file.pop("PixelData", None)
-            if places:
-                raise EOFError(f"it lacks {len(places):,} of its {frames:,} frames")
-            return body.to_czyx(voxels, "zyxc")
+    def read_voxels() -> Array:
+        voxels = np.empty((frames, rows, columns, channels), header.dtype)
+        places = {(id(piece.file), piece.frame): z for z, piece in enumerate(slices)}
+        for file in files:
+            planes = pixel_array(_read(Path(file.filename))).reshape(frame_count(file), rows, columns, channels)
+            for frame, plane in enumerate(planes):
+                z = places[id(file), frame]
+                slope, intercept = np.array(slices[z].rescale, header.dtype)
+                voxels[z] = plane if (slope, intercept) == (1, 0) else plane * slope + intercept
+        return body.to_czyx(voxels, "zyxc")
 
-        yield located(header, slices), read_voxels
+    yield located(header, slices), read_voxels
+
+
+class _ClampedFile(io.BufferedReader):
+    """pydicom asks for as many bytes as a tag claims, and Python would reserve them all."""
+
+    def __init__(self, path: Path) -> None:
+        super().__init__(io.FileIO(path))
+        self.length = path.stat().st_size
+
+    def read(self, size: int | None = -1) -> bytes:
+        return super().read(size and min(size, self.length))
 
 
 def _images(paths: list[Path]) -> list[Dataset]:
-    """The files that hold pixels, which are not loaded yet. Reports and indexes may lie among them."""
-    files = [file for file in map(_read_tags, paths) if "Rows" in file]
+    """The tags of the files that hold pixels. Reports and indexes may lie among them."""
+    files = []
+    for path in paths:
+        _check_deflated(path)
+        file = _read(path, stop_before_pixels=True)
+        kind = UID(file.get("SOPClassUID") or file.file_meta.get("MediaStorageSOPClassUID", ""))
+        if "Rows" in file:
+            files.append(file)
+        elif "Image" in kind.name or not (len(file) and kind):
+            raise EOFError(f"{path.name} ends before its pixels")
     if not files:
-        raise InputError("This DICOM file is no image, or it ends before its pixels.", cause="unsupported")
-    if not all(any(name in file for name in ("PixelData", *_FLOAT_ELEMENTS)) for file in files):
-        raise EOFError("it ends before its pixels")
+        raise InputError("This DICOM file is no image: it has no pixels.", cause="unsupported")
     if (count := len({(file.get("SeriesInstanceUID"), _layout(file)) for file in files})) > 1:
         raise InputError(f"The folder holds {count} DICOM series. Give each a folder of its own.", cause="unsupported")
     return files
 
 
-def _read_tags(path: Path) -> Dataset:
-    _check_deflated(path)
-    file = pydicom.dcmread(path, defer_size=2**14, force=True)
+def _read(path: Path, *, stop_before_pixels: bool = False) -> Dataset:
+    with _ClampedFile(path) as stream:
+        file = pydicom.dcmread(stream, stop_before_pixels=stop_before_pixels, force=True)
     if "TransferSyntaxUID" not in file.file_meta:  # pydicom has guessed the encoding
         is_implicit, is_little = file.original_encoding
         explicit = ExplicitVRLittleEndian if is_little else ExplicitVRBigEndian
@@ -98,8 +108,8 @@ def _check_deflated(path: Path) -> None:
 
 
 def _layout(file: Dataset) -> tuple[int, int, int, np.dtype[np.generic]]:
-    whole = f"{'i' if file.get('PixelRepresentation') else 'u'}{max(1, file.BitsAllocated // 8)}"
-    dtype = next((kind for name, kind in _FLOAT_ELEMENTS.items() if name in file), whole)
+    is_float = "PixelRepresentation" not in file and file.BitsAllocated >= 32
+    dtype = f"{'f' if is_float else 'i' if file.get('PixelRepresentation') else 'u'}{max(1, file.BitsAllocated // 8)}"
     return int(file.get("SamplesPerPixel") or 1), int(file.Rows), int(file.Columns), np.dtype(dtype)
 
 

@@ -40,8 +40,8 @@ class Slice(NamedTuple):
         return self.tag("PlaneOrientationSequence", "ImageOrientationPatient")
 
 
-def slices_of(file: Dataset) -> list[Slice]:
-    return [Slice(file, frame) for frame in range(int(file.get("NumberOfFrames") or 1))]
+def frame_count(file: Dataset) -> int:
+    return int(file.get("NumberOfFrames") or 1)
 
 
 def stacked(slices: list[Slice]) -> list[Slice]:
@@ -54,7 +54,7 @@ def stacked(slices: list[Slice]) -> list[Slice]:
     orientations = np.array([piece.orientation for piece in slices], float)
     heights = positions @ np.cross(*orientations[0].reshape(2, 3))
     gaps = np.diff(np.sort(heights))
-    if np.ptp(orientations, axis=0).max() > 1e-2 or not gaps.min() > _UNEVENNESS * gaps.mean():
+    if np.ptp(orientations, axis=0).max() > 1e-2 or not gaps.min() > 1e-3 * np.median(gaps):
         message = "The DICOM slices are not one stack: they cross or repeat. Save one time point or direction."
         raise InputError(message, cause="unsupported")
     if np.ptp(gaps) > 2 * _UNEVENNESS * gaps.min():

@@ -8,12 +8,20 @@ from pathlib import Path
 from typing import NamedTuple
 
 from brainseek.imaging.formats import blaming_content
-from brainseek.imaging.formats.kinds import DICOM, NIFTI, NRRD, SUFFIXES, TIFF, ZARR, ZARR_MARKERS, identify
+from brainseek.imaging.formats.kinds import (
+    DICOM,
+    NIFTI,
+    NRRD,
+    SUFFIXES,
+    TIFF,
+    ZARR,
+    ZARR_MARKERS,
+    identify,
+    is_slice_name,
+)
 
 _HIDDEN = re.compile(r"/(\.|~\$|__MACOSX/|@eaDir/|\$RECYCLE\.BIN/|#recycle/)")
 _ZARR_FOLDER = re.compile(r".*?\.zarr(?=/)", re.IGNORECASE)
-# Scanners name slices without a suffix: 2062, IM000012, MR.1.3.12.2.1107.5
-_SLICE_NAME = re.compile(r"[A-Z]{0,5}[._-]?\d[\d._-]*")
 _DETACHED_DATA = (".raw", ".raw.gz", ".raw.bz2", ".gz", ".bz2", ".txt", ".hex", ".img", ".dat")
 
 
@@ -78,7 +86,7 @@ def named_files(path: Path) -> list[str]:
 
 def _is_slice(name: str) -> bool:
     folder, _, base = name.rpartition("/")
-    return bool(folder and (base.lower().endswith(DICOM.suffixes) or _SLICE_NAME.fullmatch(base)))
+    return bool(folder and is_slice_name(base))
 
 
 def _zarr_store(name: str, roots: set[str]) -> str | None:

@@ -32,6 +32,8 @@ PICTURE = Format("PNG or JPEG", "picture", (".png", ".jpg", ".jpeg"), rb"\x89PNG
 FORMATS = (DICOM, TIFF, NRRD, AMIRA, NIFTI, H5J, VAA3D, ZARR, PICTURE)
 SUFFIXES = tuple(suffix for kind in FORMATS for suffix in kind.suffixes)
 ZARR_MARKERS = (".zattrs", ".zgroup", ".zarray", "zarr.json")
+# Scanners name slices without a suffix: 2062, IM000012, MR.1.3.12.2.1107.5
+_SLICE_NAME = re.compile(r"[A-Z]{0,5}[._-]?\d[\d._-]*")
 
 
 def identify(path: Path) -> Format:
@@ -54,7 +56,13 @@ def is_zarr(folder: Path) -> bool:
 
 
 def dicom_files(folder: Path) -> list[Path]:
-    return sorted(part_of(folder, file.name) for file in _visible_files(folder) if _by_content(file) == DICOM)
+    """The name counts too, so that a slice which is still empty is not left out."""
+    found = (file for file in _visible_files(folder) if is_slice_name(file.name) or _by_content(file) == DICOM)
+    return sorted(part_of(folder, file.name) for file in found)
+
+
+def is_slice_name(name: str) -> bool:
+    return bool(name.lower().endswith(DICOM.suffixes) or _SLICE_NAME.fullmatch(name))
 
 
 def part_of(folder: Path, name: str) -> Path:

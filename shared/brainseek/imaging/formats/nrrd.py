@@ -4,7 +4,6 @@ import bz2
 import itertools
 import os
 import re
-import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -66,12 +65,13 @@ def parts_of(path: Path) -> list[Path]:
 
 def _read_fields(file: IO[bytes]) -> Fields:
     """Lines reach pynrrd as text, since it drops bytes that are not ASCII and so reads "µm" as "m"."""
-    lines = list(itertools.takewhile(bool, body.header_lines(file)))
+    texts = map(str.strip, body.header_lines(file))
+    # An empty line ends a header that has voxels after it. In one that has none, it is only a gap.
+    lines = list(filter(None, texts) if file.name.lower().endswith(".nhdr") else itertools.takewhile(bool, texts))
     end = next((i + 1 for i, text in enumerate(lines) if re.match("data ?file: *LIST", text)), len(lines))
     # Free key:=value pairs may repeat, which pynrrd refuses.
-    known = [text for text in lines[:end] if text.strip() and not re.match("[^:]*:=", text)]
-    with warnings.catch_warnings(action="ignore"):
-        fields = {_SPELLINGS.get(name, name): value for name, value in nrrd.read_header(known).items()}
+    known = [text for text in lines[:end] if not re.match("[^:]*:=", text)]
+    fields = {_SPELLINGS.get(name, name): value for name, value in nrrd.read_header(known).items()}
     if missing := [name for name in ("type", "dimension", "sizes", "encoding") if name not in fields]:
         raise ValueError(f"its header has no {missing[0]!r}")
     if len(fields["sizes"]) != fields["dimension"]:

@@ -1,6 +1,5 @@
 """OME-Zarr 0.1 to 0.5: the finest level of its one image."""
 
-import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -21,24 +20,23 @@ from brainseek.imaging.volume import Header
 
 @contextmanager
 def open_image(path: Path) -> Iterator[body.Opened]:
-    with warnings.catch_warnings(action="ignore"):
-        folder, notes = _find_image(path)
-        scales = notes["multiscales"][0]
-        level = scales["datasets"][0]
-        chunks = _node(folder, level["path"])
-        array = zarr.open_array(chunks, mode="r")
-        axes = [axis if isinstance(axis, dict) else {"name": axis} for axis in scales.get("axes", "tczyx")]
-        letters = _letters(axes, array.shape)
-        header = Header(body.shape_czyx(array.shape, letters), array.dtype)
-        names = [channel.get("label") for channel in notes.get("omero", {}).get("channels", ())]
-        header = replace(header, reference_channel=reference_among(names, header))
-        steps = [*level.get("coordinateTransformations", ()), *scales.get("coordinateTransformations", ())]
+    folder, notes = _find_image(path)
+    scales = notes["multiscales"][0]
+    level = scales["datasets"][0]
+    chunks = _node(folder, level["path"])
+    array = zarr.open_array(chunks, mode="r")
+    axes = [axis if isinstance(axis, dict) else {"name": axis} for axis in scales.get("axes", "tczyx")]
+    letters = _letters(axes, array.shape)
+    header = Header(body.shape_czyx(array.shape, letters), array.dtype)
+    names = [channel.get("label") for channel in notes.get("omero", {}).get("channels", ())]
+    header = replace(header, reference_channel=reference_among(names, header))
+    steps = [*level.get("coordinateTransformations", ()), *scales.get("coordinateTransformations", ())]
 
-        def read_voxels() -> Array:
-            check_chunks(array, chunks)
-            return body.to_czyx(np.asarray(array[...]), letters)
+    def read_voxels() -> Array:
+        check_chunks(array, chunks)
+        return body.to_czyx(np.asarray(array[...]), letters)
 
-        yield _located(header, steps, letters, [axis.get("unit") for axis in axes]), read_voxels
+    yield _located(header, steps, letters, [axis.get("unit") for axis in axes]), read_voxels
 
 
 def _node(folder: Path, name: str) -> Path:

@@ -1,6 +1,5 @@
 """Flat PNG and JPEG pictures. A palette becomes its colours, and a JPEG is turned as its EXIF tag says."""
 
-import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -21,7 +20,7 @@ _SIDEWAYS = (5, 6, 7, 8)
 
 @contextmanager
 def open_image(path: Path) -> Iterator[body.Opened]:
-    with path.open("rb") as file, warnings.catch_warnings(action="ignore"):
+    with path.open("rb") as file:
         png_depth, png_colour = file.read(26)[24:]
         too_large = TooLargeError(f"The picture has more than {MAX_PIXELS:,} pixels.")
         try:

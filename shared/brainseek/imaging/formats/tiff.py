@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
-from tifffile import PHOTOMETRIC, RESUNIT, TiffFile, TiffPageSeries
+from tifffile import COMPRESSION, PHOTOMETRIC, RESUNIT, TiffFile, TiffFrame, TiffPage, TiffPageSeries
 
 from brainseek.arrays import Array
 from brainseek.errors import InputError
@@ -21,6 +21,9 @@ from brainseek.imaging.volume import Header
 # tifffile logs damage and carries on with zeros. The checks below raise instead.
 logging.getLogger("tifffile").addHandler(logging.NullHandler())
 
+_BEST_RATIOS: dict[int, int] = dict.fromkeys(
+    (COMPRESSION.NONE, COMPRESSION.LZW, COMPRESSION.ADOBE_DEFLATE, COMPRESSION.PACKBITS), 4096
+)
 _MOST_CHANNELS_IN_IMAGEJ = 8
 _COARSEST_PIXEL_UM = 20  # 1,270 dpi: anything coarser is meant for a printer
 
@@ -106,11 +109,21 @@ def _check_complete(tiff: TiffFile, pieces: list[TiffPageSeries], *, is_ome: boo
                 raise body.truncated(file.size, end)
             continue
         for page in piece:
-            if page is None or not page.dataoffsets or not any(page.databytecounts):
+            if page is None or not any(page.databytecounts):
                 raise EOFError("one of its planes is missing")
-            end = max(map(sum, zip(page.dataoffsets, page.databytecounts, strict=True)))
-            if end > page.parent.filehandle.size:
-                raise body.truncated(page.parent.filehandle.size, end)
+            _check_page(page, piece.keyframe)
+
+
+def _check_page(page: TiffPage | TiffFrame, layout: TiffPage) -> None:
+    if len(page.dataoffsets) < math.prod(layout.chunked):
+        raise EOFError("a plane lacks some of its strips or tiles")
+    end = max(map(sum, zip(page.dataoffsets, page.databytecounts, strict=True)))
+    if end > page.parent.filehandle.size:
+        raise body.truncated(page.parent.filehandle.size, end)
+    chunk_bytes = math.prod(layout.chunks) * np.max(layout.bitspersample) // 8
+    body.check_chunk_size(chunk_bytes, layout.nbytes)
+    if chunk_bytes > _BEST_RATIOS.get(layout.compression, math.inf) * max(page.databytecounts):
+        raise EOFError("its strips or tiles are too short for the size that it claims")
 
 
 def _calibrated(header: Header, tiff: TiffFile) -> Header:
