@@ -70,7 +70,7 @@ def _load(name: str) -> Arrays:
 
 
 def fitted(method: Gift, images: Array) -> tuple[GiftModel, list[Arrays]]:
-    grid = Grid((1, *images.shape[1:]), (1.0, 1.0, 1.0))
+    grid = Grid(images[:1].shape, (1.0, 1.0, 1.0))
     descriptions = [method.describe(Scan(image[None], grid)) for image in images]
     return method.load(method.fit(descriptions, [None] * len(images))), descriptions
 

@@ -122,8 +122,9 @@ def test_values_that_are_not_numbers_count_as_background():
         (scan_of(np.full((5, 5, 5), 7)), {}, "blank"),
         (scan_of(grains(1, 0), (9000.0,) * 3), {}, "set step_um"),
         (scan_of(grains(1, 0)), {"box": ((-9, -9, -9), (-1, -1, -1))}, "box"),
+        (scan_of(np.broadcast_to(np.uint8(0), (600, 600, 600))), {}, "larger step_um"),
     ],
 )
-def test_an_image_without_pairs_is_refused(scan, settings, message):
+def test_an_image_without_pairs_or_with_too_many_is_refused(scan, settings, message):
     with pytest.raises(InputError, match=message):
         Cooccurrence(None, settings).describe(scan)

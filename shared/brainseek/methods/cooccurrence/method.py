@@ -1,13 +1,14 @@
 """The method's entry point."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 from scipy import ndimage
 
 from brainseek.arrays import Array, Arrays
-from brainseek.errors import InputError
+from brainseek.errors import InputError, TooLargeError
 from brainseek.imaging.grid import Grid
 from brainseek.imaging.scan import Scan
 from brainseek.imaging.signal import PITCH_UM
@@ -17,6 +18,10 @@ from brainseek.methods.cooccurrence.model import CooccurrenceModel
 from brainseek.methods.cooccurrence.pairs import descriptor
 from brainseek.methods.cooccurrence.settings import CooccurrenceSettings, is_microscopic
 from brainseek.methods.cooccurrence.texture import Box, Texture, coarsened
+
+# A neuropil has too few stained voxels to fill the paper's bins. These retrieve better, in a fortieth of the space.
+_NEUROPIL_BINS = {"intensities": 3, "gradients": 2, "angles": 3}
+MAX_VOXELS = 200_000_000  # at the pitch of a step; each takes some 40 bytes while it is described
 
 
 class Cooccurrence(Method[CooccurrenceSettings]):
@@ -30,6 +35,10 @@ class Cooccurrence(Method[CooccurrenceSettings]):
     supports = frozenset({"regions", "examples"})
     mapped = frozenset({"cells", "coordinates"})
     training_limit = 1
+
+    def __init__(self, space: Space | None, settings: Mapping[str, Any] | None = None) -> None:
+        self._of_neuropils = space is not None and is_microscopic(space.grid)
+        super().__init__(space, {**_NEUROPIL_BINS, **(settings or {})} if self._of_neuropils else settings)
 
     def describe(self, scan: Scan) -> Arrays:
         texture, step_um = self.texture(scan)
@@ -49,11 +58,16 @@ class Cooccurrence(Method[CooccurrenceSettings]):
 
     def texture(self, scan: Scan) -> tuple[Texture, float]:
         """With the width of a distance bin. Of a registered stack the cleaned signal counts, as most of it is noise."""
-        if self.space is not None and is_microscopic(scan.grid):
+        if self._of_neuropils:
             voxels, grid = scan.signal.values, scan.signal.grid
             step_um = self.settings.step_um or max(PITCH_UM, min(scan.grid.voxel_um))
         else:
             voxels, grid, step_um = scan.voxels, scan.grid, self.settings.step_on(scan.grid)
+        if np.prod(grid.binned(step_um).shape) > MAX_VOXELS:
+            raise TooLargeError(
+                f"In steps of {step_um:g} um, an image of {grid} has over {MAX_VOXELS:,} voxels. "
+                "Crop it, or set a larger step_um."
+            )
         return Texture.of(*coarsened(voxels, grid, step_um)), step_um
 
     def fit(self, descriptions: Sequence[Arrays], lines: Sequence[str | None]) -> Arrays:

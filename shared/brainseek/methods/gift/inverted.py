@@ -35,7 +35,7 @@ def add_postings(starts: Array, postings: Array, features: Array, weights: Array
         # The lists are too short for the processor to see them coming, and waiting for them would take most time.
         coming = features[min(i + _LISTS_AHEAD, len(features) - 1)]
         for byte in range(starts[coming] * postings.itemsize, starts[coming + 1] * postings.itemsize, _LINE_BYTES):
-            _prefetch(address + byte)
+            _prefetch(address + byte)  # type: ignore[call-arg]  # Numba supplies the context
         weight = weights[i]
         for posting in range(np.uint64(starts[feature]), np.uint64(starts[feature + 1])):
             scores[postings[posting]] += weight
