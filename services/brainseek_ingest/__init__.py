@@ -1,0 +1,1 @@
+"""The ingest service: finds originals, and reads each once."""

@@ -1,0 +1,1 @@
+"""The model service: fits models, and keeps their matrices current."""

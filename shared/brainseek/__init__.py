@@ -1,1 +1,1 @@
-"""BrainSeek: similarity search in registered fly brains."""
+"""Find similar registered fly brains. `from brainseek.client import Client` talks to a running server."""

@@ -18,7 +18,6 @@ from brainseek.catalog.database import Catalog
 from brainseek.errors import UnavailableError
 from brainseek.jobs import ledger
 from brainseek.jobs.broker import TASK, celery_app
-from brainseek.jobs.kinds import TIME_LIMIT_SECONDS, Queue
 from brainseek.settings import Settings
 from brainseek.storage import cache
 from brainseek.storage.places import Places
@@ -83,7 +82,7 @@ class Backend:
             ready = ledger.take_for_publishing(session)
         try:
             for queue, job_id in ready:
-                self._broker.send_task(TASK, (job_id,), queue=str(queue), time_limit=TIME_LIMIT_SECONDS[Queue(queue)])
+                self._broker.send_task(TASK, (job_id,), queue=str(queue))
         except (KombuError, redis.RedisError, OSError) as error:  # the reconciler will publish them
             log.warning("the broker is away", error=str(error))
 

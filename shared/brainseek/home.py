@@ -2,11 +2,13 @@
 
 import os
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import platformdirs
 
 DEFAULT_PORT = 8750
 KEY_FILE = "admin.key"
+URL_FILE = "url"  # there while `brainseek up` runs
 
 
 def home_folder() -> Path:
@@ -15,10 +17,18 @@ def home_folder() -> Path:
 
 
 def server_url() -> str:
-    return os.environ.get("BRAINSEEK_URL") or f"http://127.0.0.1:{DEFAULT_PORT}"
+    return os.environ.get("BRAINSEEK_URL") or _kept(URL_FILE) or f"http://127.0.0.1:{DEFAULT_PORT}"
 
 
-def api_key() -> str | None:
-    """The key in the environment, else the one that `brainseek up` keeps in the data folder."""
-    kept = home_folder() / KEY_FILE
-    return os.environ.get("BRAINSEEK_API_KEY") or (kept.read_text().strip() if kept.exists() else None)
+def api_key(url: str) -> str | None:
+    """The key in the environment, else the one that `brainseek up` keeps, which never leaves this machine."""
+    return os.environ.get("BRAINSEEK_API_KEY") or (_kept(KEY_FILE) if is_local(url) or url == _kept(URL_FILE) else None)
+
+
+def is_local(url: str) -> bool:
+    return urlsplit(url).hostname in ("127.0.0.1", "localhost", "::1")
+
+
+def _kept(name: str) -> str | None:
+    path = home_folder() / name
+    return path.read_text().strip() if path.exists() else None

@@ -5,6 +5,8 @@ import sys
 
 import structlog
 
+from brainseek.settings import load_settings
+
 
 def configure_logging(service: str) -> None:
     shared: list[structlog.typing.Processor] = [
@@ -19,7 +21,7 @@ def configure_logging(service: str) -> None:
     handler = logging.StreamHandler()
     handler.setFormatter(formatter(processors=[formatter.remove_processors_meta, renderer], foreign_pre_chain=shared))
     logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
-    logging.getLogger("brainseek").setLevel(logging.INFO)
+    logging.getLogger("brainseek").setLevel(load_settings().log_level.upper())
     structlog.configure(
         processors=[*shared, formatter.wrap_for_formatter],
         logger_factory=lambda *_: logging.getLogger("brainseek"),

@@ -20,8 +20,10 @@ class Recipe(BaseModel):
     @cached_property
     def description_id(self) -> str:
         """Equal for two recipes exactly when descriptions made by one serve the other."""
-        described = {}
-        for name, settings in self.methods.items():
-            method = method_type(name)
-            described[method.description] = sorted(settings.items()) if method.describes_by_settings else []
-        return xxhash.xxh3_64_hexdigest(repr((self.space, self.channels, sorted(described.items()))).encode())
+        described = sorted({self.description_of(name) for name in self.methods})
+        return xxhash.xxh3_64_hexdigest(repr((self.space, self.channels, described)).encode())
+
+    def description_of(self, name: str) -> str:
+        """Which description a method needs, with the settings that shape it."""
+        method = method_type(name)
+        return repr((method.description, sorted(self.methods[name].items()) if method.describes_by_settings else []))

@@ -2,10 +2,10 @@
 
 import os
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import psutil
-from pydantic import BeforeValidator, ByteSize, Field, PositiveFloat, PositiveInt, SecretStr
+from pydantic import BeforeValidator, ByteSize, Field, PositiveFloat, PositiveInt, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from brainseek.errors import InputError
@@ -30,6 +30,7 @@ class Settings(BaseSettings):
     """The admin key."""
     host: str = "127.0.0.1"
     port: int = DEFAULT_PORT
+    log_level: Annotated[Literal["debug", "info", "warning", "error"], BeforeValidator(str.lower)] = "info"
 
     redis_url: str | None = None
     """redis://, rediss:// or unix://. Without it, `brainseek up` starts a server."""
@@ -70,3 +71,12 @@ class Settings(BaseSettings):
         if not self.redis_url:
             raise InputError("Set BRAINSEEK_REDIS_URL, or use `brainseek up`, which starts a server.")
         return self.redis_url
+
+
+def load_settings(**given: Any) -> Settings:
+    """From the environment, overruled by the arguments that are not None."""
+    try:
+        return Settings(**{name: value for name, value in given.items() if value is not None})
+    except ValidationError as error:
+        faults = (f"BRAINSEEK_{str(fault['loc'][0]).upper()}: {fault['msg']}." for fault in error.errors())
+        raise InputError(" ".join(faults)) from None  # the cause would print the values, secrets among them

@@ -1,5 +1,6 @@
 """What all messages of the API have in common."""
 
+from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, Literal, TypeAlias
 
 from pydantic import BaseModel, ConfigDict, StringConstraints
@@ -43,3 +44,10 @@ class JobInfo(Reply):
     cause: str | None
     error: str | None
     created_at: float
+
+
+def explain_invalid(errors: Sequence[Mapping[str, Any]]) -> str:
+    """Pydantic's findings as sentences."""
+    places = [".".join(str(step) for step in error["loc"] if step not in ("body", "query")) for error in errors[:5]]
+    found = (f"{place[:200]}: {error['msg']}.".removeprefix(": ") for place, error in zip(places, errors, strict=False))
+    return " ".join(found)

@@ -79,9 +79,14 @@ class PlannedFile(Reply):
     images: list[str] = []
     channels: list[int] = []
     grid: str | None = None
+    """Null, with no problem, for an object whose header was not read: of a bucket, only a sample is downloaded."""
     index_bytes: int = 0
     """Roughly what its descriptions and previews will take."""
     problem: str | None = None
+
+
+class Plan(Reply):
+    files: list[PlannedFile]
 
 
 class TableReport(Reply):

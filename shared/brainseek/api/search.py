@@ -16,7 +16,7 @@ Names = Annotated[list[Name], Field(max_length=256)]
 
 
 class Shape(Request):
-    """A neuron or a part of the brain: an upload, bare points, or the signal of `image` cut out in one of three ways."""
+    """A neuron or a part of the brain: an upload, bare points, or the signal of `image`, cut out."""
 
     upload: UploadId | None = None
     points: Annotated[list[Point], Field(min_length=1, max_length=1_000_000)] | None = None

@@ -7,6 +7,7 @@ from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from brainseek.catalog.tables import Collection, File, FileState, Generation, GenerationState, Image, ImageState
+from brainseek.errors import NotFoundError
 
 REFIT_AFTER_SHARE = 0.2  # of the images changed, once no more are arriving
 REFIT_AFTER_SECONDS = 7 * 24 * 3600  # where anything changed at all
@@ -20,6 +21,30 @@ def generations_of(session: Session, collection_id: int, *states: GenerationStat
 
 def live_generations(session: Session, collection_id: int) -> dict[str, Generation]:
     return {live.method: live for live in generations_of(session, collection_id, GenerationState.LIVE)}
+
+
+def rollback_targets(session: Session, collection: Collection, wanted: str | None) -> list[str]:
+    """The generation that starts with `wanted`, or else the one that each method had before its live one."""
+    live = live_generations(session, collection.id)
+    kept = [
+        generation
+        for generation in generations_of(session, collection.id, GenerationState.RETIRED, GenerationState.HELD)
+        if generation.description_id == collection.description_id and generation.method in live
+    ]
+    if wanted:
+        targets = [generation.id for generation in kept if generation.id.startswith(wanted)]
+    else:
+        earlier = [
+            generation
+            for generation in kept
+            if generation.state == GenerationState.RETIRED
+            and generation.created_at < live[generation.method].created_at
+        ]
+        targets = list({generation.method: generation.id for generation in reversed(earlier)}.values())
+    if not targets or (wanted and len(targets) > 1):
+        which = f"single retired or held generation {wanted!r}" if wanted else "earlier generation"
+        raise NotFoundError(f"{collection.name} has no {which} that fits its images. `brainseek model list` shows all.")
+    return targets
 
 
 def searchable_until(session: Session, collection: Collection) -> int:

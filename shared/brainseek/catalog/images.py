@@ -29,10 +29,6 @@ class Described:
     coverage: float | None
 
 
-def image_name(sample: str, channel: int, signal_count: int) -> str:
-    return sample if signal_count == 1 else f"{sample}:c{channel}"
-
-
 def no_such_image(name: str, collection: str) -> NotFoundError:
     return NotFoundError(
         f"The collection {collection} has no image {name!r}. `brainseek image list {collection} --find TEXT` finds ids."

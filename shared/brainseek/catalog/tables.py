@@ -63,7 +63,8 @@ class Watch(Table):
     include: Mapped[list[str]]
     exclude: Mapped[list[str]]
     name_pattern: Mapped[str | None]
-    listed_at: Mapped[float | None]
+    listed_at: Mapped[float | None]  # None until a listing has answered the last request
+    requests: Mapped[int] = mapped_column(default=0)
     next_listing_at: Mapped[float] = mapped_column(default=0.0)
     problem: Mapped[str | None]
     held_removals: Mapped[int] = mapped_column(default=0)
@@ -188,6 +189,9 @@ class Generation(Table):
     note: Mapped[str | None]
     created_at: Mapped[float] = mapped_column(default=time.time)
     changed_at: Mapped[float] = mapped_column(default=time.time)  # when it entered its state
+
+    def enter(self, state: GenerationState) -> None:
+        self.state, self.changed_at = state, time.time()
 
 
 class JobState(StrEnum):

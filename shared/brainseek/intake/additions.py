@@ -1,6 +1,7 @@
 """Files that a caller hands in, by uploading a copy or by saying where they lie."""
 
 import posixpath
+from contextlib import suppress
 from pathlib import Path
 
 from sqlalchemy import select
@@ -13,8 +14,8 @@ from brainseek.catalog.collections import find_collection, lock_collection
 from brainseek.catalog.tables import Collection, File, FileState, ImageState, Watch
 from brainseek.errors import InputError, NotFoundError
 from brainseek.intake import files
-from brainseek.intake.names import check_id
-from brainseek.intake.originals import find_parts, hash_files, token_of
+from brainseek.intake.names import check_id, sidecar_keys
+from brainseek.intake.originals import find_parts, hash_files, sidecar_fields, token_of
 from brainseek.metadata import normalise_fields
 from brainseek.storage.places import OWN, lies_in, normalise
 
@@ -25,16 +26,24 @@ def register(backend: Backend, collection_name: str, call: Registration, *, by_a
     with backend.catalog.read() as session:
         collection = find_collection(session, collection_name)
         watches = session.scalars(select(Watch).where(Watch.collection_id == collection.id)).all()
-    backend.places.check_allowed(uri, by_admin=by_admin, watched=[watch.uri for watch in watches])
+    watched = [watch.uri for watch in watches]
+    backend.places.check_allowed(uri, by_admin=by_admin, watched=watched)
     watch = next((watch for watch in watches if uri != watch.uri and lies_in(uri, watch.uri)), None)
     root, key = (watch.uri, uri[len(watch.uri) :].lstrip("/")) if watch else posixpath.split(uri)
     name = check_id(call.id or key)
     try:
         if root == "s3:" or not key:
             raise NotFoundError(f"{uri} is not a file.")
-        parts = find_parts(backend.places.open(root), key)
+        store = backend.places.open(root)
+        parts = find_parts(store, key)
     except NotFoundError as error:
         raise InputError(f"{error} Register a file once it is stored.", cause="not-found") from error
+    for sidecar in sidecar_keys(key):
+        with suppress(NotFoundError):
+            entry = store.stat(sidecar)
+            backend.places.check_allowed(f"{root}/{sidecar}", by_admin=by_admin, watched=watched)
+            call = call.model_copy(update={"metadata": sidecar_fields(store, entry) | normalise_fields(call.metadata)})
+            break
     with backend.transaction() as session:
         collection = lock_collection(session, collection.id)
         file = files.find_or_make(session, collection, name, root, key)

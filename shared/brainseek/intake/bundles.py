@@ -3,14 +3,28 @@
 import shutil
 import tarfile
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path, PurePosixPath
 from typing import IO
 
 from brainseek.errors import InputError, TooLargeError
+from brainseek.imaging.formats.filesets import named_files
 from brainseek.intake.names import check_id
 
 SUFFIX = ".tar"
 MAX_MEMBERS = 200_000
+_HEADERS = (".nhdr", ".hdr", ".tif", ".tiff", ".btf")  # formats that may name further files
+
+
+def members_of(path: Path) -> list[str]:
+    """The files that make up `path`, relative to its parent."""
+    if path.is_dir():
+        return [path.name]
+    members = {path.name}
+    if path.name.lower().endswith(_HEADERS):
+        with suppress(InputError):  # the server will say what is wrong with it
+            members |= {name for name in named_files(path) if (path.parent / name).is_file()}
+    return sorted(members)
 
 
 def write_bundle(target: IO[bytes], folder: Path, members: Iterable[str]) -> None:

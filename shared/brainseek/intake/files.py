@@ -11,11 +11,10 @@ from sqlalchemy.orm import Session
 from brainseek.catalog import images
 from brainseek.catalog.tables import Collection, File, FileState, Image, ImageState
 from brainseek.errors import ConflictError
+from brainseek.intake.names import CHANNEL_FIELD
 from brainseek.jobs import kinds, ledger
 from brainseek.jobs.kinds import Priority
 from brainseek.storage.places import OWN
-
-CHANNEL_FIELD = "channel"
 
 
 def identity(name: str, root: str, key: str) -> str:
@@ -86,6 +85,19 @@ def settle(session: Session, collection: Collection, file: File, state: FileStat
     file.state, file.fields, file.may_replace = state, {}, False
 
 
+def settle_unchanged(session: Session, collection: Collection, file: File, file_hash: str) -> None:
+    """For a file whose content the id has already."""
+    present = present_images(session, collection, file.name)
+    if not present or any(image.file_hash != file_hash for image in present):  # it lost that content meanwhile
+        queue(session, file)
+    elif present[0].file_id == file.id:
+        settle(session, collection, file, FileState.INDEXED)
+    else:
+        settle(session, collection, file, FileState.PASSED_OVER)
+        file.cause, file.reason = "same-content", "Another file with the same bytes has this id."
+    file.asked_for &= file.state == FileState.PENDING
+
+
 def mark_missing(session: Session, collection: Collection, file: File) -> None:
     file.state, file.token = FileState.MISSING, ""
     lost = [image for image in present_images(session, collection, file.name) if image.file_id == file.id]
@@ -119,6 +131,28 @@ def annotate(session: Session, collection: Collection, fields_by_name: Mapping[s
                 if file.state in (FileState.PENDING, FileState.INDEXED, FileState.REJECTED):
                     queue(session, file, Priority.BULK)
     images.annotate(session, collection, fields_by_name)
+    review_soon(session, collection)
+
+
+def review_soon(session: Session, collection: Collection) -> None:
+    """A review reads the whole collection, so a bigger one waits longer for more changes."""
+    ledger.submit(session, kinds.REVIEW, collection.id, subject=kinds.ALL, delay=collection.position / 2000)
+
+
+def retry(session: Session, collection: Collection, names: Sequence[str] | None) -> int:
+    rejected = select(File).where(File.collection_id == collection.id, File.state == FileState.REJECTED)
+    files = session.scalars(rejected if names is None else rejected.where(File.name.in_(names))).all()
+    for file in files:
+        queue(session, file, Priority.BULK)
+    return len(files)
+
+
+def describe_again(session: Session, collection: Collection, image: Image) -> None:
+    """For an image whose stored description is lost."""
+    image.description_id, image.position = "", collection.advance()
+    file = session.get_one(File, image.file_id)
+    if file.state != FileState.PENDING:
+        queue(session, file)
 
 
 def is_added(file: File) -> bool:

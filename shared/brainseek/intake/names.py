@@ -9,6 +9,8 @@ from brainseek.api.base import MAX_ID_LENGTH
 from brainseek.errors import InputError
 from brainseek.imaging.formats.filesets import FileSet, find_images
 
+CHANNEL_FIELD = "channel"
+
 _BAD_ID = re.compile(r"[\x00-\x1f\ud800-\udfff]|(^|/)\.{0,2}(/|$)")
 
 
@@ -26,12 +28,16 @@ def check_id(name: str) -> str:
     return name
 
 
+def image_name(sample: str, channel: int, signal_count: int) -> str:
+    return sample if signal_count == 1 else f"{sample}:c{channel}"
+
+
 def chosen_images(keys: Iterable[str], include: Sequence[str], exclude: Sequence[str]) -> list[FileSet]:
-    return [
-        found
-        for found in find_images(keys)
-        if (not include or _matches(found.name, include)) and not _matches(found.name, exclude)
-    ]
+    return [found for found in find_images(keys) if is_chosen(found.name, include, exclude)]
+
+
+def is_chosen(name: str, include: Sequence[str], exclude: Sequence[str]) -> bool:
+    return (not include or _matches(name, include)) and not (exclude and _matches(name, exclude))
 
 
 def sidecar_keys(key: str) -> tuple[str, str]:

@@ -6,8 +6,9 @@ from pathlib import Path
 
 import xxhash
 
-from brainseek.errors import NotFoundError
+from brainseek.errors import InputError, NotFoundError, TooLargeError
 from brainseek.imaging.formats.filesets import find_images
+from brainseek.metadata.fields import MAX_SIDECAR_BYTES, Value, read_sidecar
 from brainseek.storage.objects import Entry, ObjectStore
 
 
@@ -23,6 +24,15 @@ def find_parts(store: ObjectStore, key: str) -> dict[str, Entry]:
         raise
 
 
+def sidecar_fields(store: ObjectStore, sidecar: Entry) -> dict[str, Value]:
+    try:
+        if sidecar.size > MAX_SIDECAR_BYTES:
+            raise TooLargeError(f"A metadata file may have up to {MAX_SIDECAR_BYTES:,} bytes.")
+        return read_sidecar(store.get(sidecar.key))
+    except InputError as error:
+        raise InputError(f"{sidecar.key}: {error}", cause=error.cause) from error
+
+
 def token_of(keys: Iterable[str], entries: Mapping[str, Entry]) -> str:
     tokens = [entries[key].token if key in entries else "absent" for key in sorted(set(keys))]
     return tokens[0] if len(tokens) == 1 else xxhash.xxh3_128_hexdigest(" ".join(tokens).encode())
@@ -32,5 +42,5 @@ def hash_files(paths: Iterable[Path]) -> str:
     digest = xxhash.xxh3_128()
     for path in sorted(paths):
         with path.open("rb") as file:
-            hashlib.file_digest(file, lambda: digest)  # type: ignore[arg-type,return-value]
+            hashlib.file_digest(file, lambda: digest)
     return digest.hexdigest()

@@ -12,7 +12,6 @@ from brainseek.catalog.collections import lock_collection
 from brainseek.catalog.tables import Collection, Watch
 from brainseek.errors import ConflictError, InputError, NotFoundError, UnavailableError
 from brainseek.imaging.formats.filesets import stands_alone
-from brainseek.intake.names import stem
 from brainseek.jobs import kinds, ledger
 from brainseek.metadata import fields_from_name
 from brainseek.storage.places import lies_in, normalise
@@ -43,7 +42,7 @@ def start_watching(backend: Backend, collection_name: str, wanted: NewWatch) -> 
             elif lies_in(uri, other.uri) or lies_in(other.uri, uri):
                 raise ConflictError(f"{uri} overlaps {other.uri}, which is watched: files would be indexed twice.")
         watch.include, watch.exclude, watch.name_pattern = wanted.include, wanted.exclude, wanted.name_pattern
-        watch.listed_at = None
+        watch.listed_at, watch.requests = None, (watch.requests or 0) + 1
         session.add(watch)
         session.flush()
         list_soon(session, watch)
@@ -67,7 +66,7 @@ def list_soon(session: Session, watch: Watch) -> None:
 def confirm_removals(session: Session, watch: Watch) -> None:
     """The operator's word holds for as many files as they were told of, and no more."""
     ledger.submit(session, kinds.DISCOVER, watch.collection_id, {"watch": watch.id, "confirmed": watch.held_removals})
-    watch.listed_at = None
+    watch.listed_at, watch.requests = None, watch.requests + 1
 
 
 def notice_events(backend: Backend, events: BucketEvents, collections: Iterable[str] | None) -> int:
@@ -82,9 +81,7 @@ def notice_events(backend: Backend, events: BucketEvents, collections: Iterable[
                 uri = f"s3://{record.s3.bucket.name}/{unquote_plus(record.s3.object.key)}"
                 key = uri.removeprefix(f"{watch.uri}/")
                 if key != uri and key.isprintable() and (stands_alone(key) or key.endswith(".json")):
-                    payload = {"watch": watch.id, "prefix": stem(key)}
-                    ledger.submit(
-                        session, kinds.DISCOVER, watch.collection_id, payload, subject=f"{watch.id}/{stem(key)}"
-                    )
+                    payload = {"watch": watch.id, "key": key}
+                    ledger.submit(session, kinds.DISCOVER, watch.collection_id, payload, subject=f"{watch.id}/{key}")
                     looks += 1
     return looks

@@ -1,6 +1,10 @@
 """Celery over Redis, set up so that the ledger alone decides what is retried."""
 
+import importlib
+import warnings
+
 from celery import Celery, signals
+from celery.exceptions import SecurityWarning
 
 from brainseek.jobs.kinds import TIME_LIMIT_SECONDS
 from brainseek.logs import configure_logging
@@ -41,7 +45,13 @@ def worker_app(service: str) -> Celery:
     """The app of a service, whose jobs are the modules of its package `jobs`."""
     app = celery_app(Settings().required_redis_url)
     app.set_default()
+    app.conf.imports = [f"{service}.worker"]  # a spawned child knows only the settings
+    warnings.filterwarnings("ignore", category=SecurityWarning)  # of running as root, once per worker
     signals.setup_logging.connect(lambda **_: configure_logging(service), weak=False)
+
+    @signals.worker_process_init.connect(weak=False)
+    def load_ahead(**_: object) -> None:
+        importlib.import_module("brainseek.jobs.worker")
 
     @app.task(name=TASK)
     def run(job_id: int) -> None:

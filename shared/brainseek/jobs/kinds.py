@@ -12,6 +12,11 @@ class Queue(StrEnum):
     LONG = "long"
 
 
+SERVICE_QUEUES = {
+    "ingest": (Queue.DISCOVER, Queue.FEATURES, Queue.INTERACTIVE),
+    "model": (Queue.ENCODE, Queue.LONG),
+}
+
 TIME_LIMIT_SECONDS = {
     Queue.DISCOVER: 3600,
     Queue.FEATURES: 3600,
@@ -33,6 +38,8 @@ class Kind(NamedTuple):
     queue: Queue
 
 
+ALL = "all"  # the subject of a job that concerns a whole collection
+
 DISCOVER = Kind("discover", Queue.DISCOVER)
 SURVEY = Kind("survey", Queue.DISCOVER)
 DESCRIBE = Kind("describe", Queue.FEATURES)
@@ -46,4 +53,5 @@ EVALUATE = Kind("evaluate", Queue.LONG)
 EXPORT = Kind("export", Queue.LONG)
 CLUSTER = Kind("cluster", Queue.LONG)
 BATCH = Kind("batch", Queue.LONG)
+REVIEW = Kind("review", Queue.LONG)
 CLEANUP = Kind("cleanup", Queue.LONG)

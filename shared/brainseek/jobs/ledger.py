@@ -4,7 +4,7 @@ import time
 from collections.abc import Sequence
 from typing import Any
 
-from sqlalchemy import exists, func, select, update
+from sqlalchemy import delete, exists, func, select, update
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.orm import Session, aliased
 
@@ -12,6 +12,7 @@ from brainseek.catalog.tables import File, FileState, Job, JobState, Json
 from brainseek.jobs.kinds import DESCRIBE, Kind, Priority
 
 MAX_ATTEMPTS = 4
+REST_AFTER_FAILURE_SECONDS = 600
 WINDOW = 8  # messages per queue; a backlog waits in the catalog, where a prompt job can overtake it
 UNFINISHED = (JobState.WAITING, JobState.PUBLISHED, JobState.RUNNING)
 
@@ -43,6 +44,14 @@ def submit(
     upsert = dialect.insert(Job).on_conflict_do_update(index_elements=[Job.slot], set_={"slot": Job.slot})
     stir(session, kind.queue)
     return session.connection().execute(upsert.returning(Job.id), values).scalar_one()
+
+
+def is_in_hand(session: Session, kind: Kind, collection_id: int | None, subject: object) -> bool:
+    """Whether such a job is unfinished, or has failed so recently that another would only fail too."""
+    just_failed = (Job.state == JobState.FAILED) & (Job.due_at > time.time() - REST_AFTER_FAILURE_SECONDS)
+    same = Job.subject == subject_of(kind, collection_id, subject)
+    # The state is tested outside the WHERE clause, so that only the index on the subject can be chosen.
+    return any(session.scalars(select(Job.state.in_(UNFINISHED) | just_failed).where(same)))
 
 
 def subject_of(kind: Kind, collection_id: int | None, subject: object) -> str:
@@ -94,6 +103,8 @@ def still_held(session: Session, claimed: Job) -> Job | None:
 def finish(session: Session, job: Job, result: Json | None) -> None:
     """A job without a result leaves no row."""
     stir(session, job.queue)
+    if job.subject:
+        session.execute(delete(Job).where(Job.subject == job.subject, Job.state == JobState.FAILED))
     if result is None:
         session.delete(job)
     else:

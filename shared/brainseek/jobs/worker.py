@@ -1,5 +1,6 @@
 """Runs jobs inside a Celery worker, and records in the ledger how each ended."""
 
+import os
 import pkgutil
 import threading
 import time
@@ -15,6 +16,7 @@ from brainseek.backend import Backend
 from brainseek.catalog.tables import Job, Json
 from brainseek.errors import BrainSeekError, UnavailableError
 from brainseek.jobs import ledger
+from brainseek.jobs.kinds import TIME_LIMIT_SECONDS, Queue
 from brainseek.settings import Settings
 
 log = structlog.get_logger()
@@ -104,10 +106,14 @@ def _record(task: Task, outcome: Callable[[Session, Job], None]) -> None:
 @contextmanager
 def _heartbeat(task: Task) -> Iterator[None]:
     lease = task.backend.settings.lease_seconds
+    deadline = time.monotonic() + TIME_LIMIT_SECONDS[Queue(task.job.queue)]
     over = threading.Event()
 
     def beat() -> None:
         while not over.wait(min(1.0, lease / 4)):
+            if time.monotonic() > deadline:
+                log.error("job ran out of time", job=task.job.id)
+                os._exit(1)  # nothing gentler stops compiled code; the process is replaced and the lease runs out
             with suppress(UnavailableError), task.backend.catalog.write() as session:
                 if job := ledger.still_held(session, task.job):
                     job.due_at, job.progress = time.time() + lease, task.progress

@@ -7,7 +7,8 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 import urllib3
-from minio import Minio, credentials
+from minio import Minio
+from minio.credentials import providers
 from minio.datatypes import Object
 from minio.error import MinioException, S3Error
 
@@ -19,11 +20,11 @@ from brainseek.storage.objects import Entry
 
 def connect(settings: Settings) -> Minio:
     endpoint = urlsplit(settings.s3_endpoint if "://" in settings.s3_endpoint else f"https://{settings.s3_endpoint}")
-    provider: credentials.Provider
+    provider: providers.Provider
     if settings.s3_access_key and settings.s3_secret_key:
-        provider = credentials.StaticProvider(settings.s3_access_key, settings.s3_secret_key.get_secret_value())
+        provider = providers.StaticProvider(settings.s3_access_key, settings.s3_secret_key.get_secret_value())
     else:
-        provider = credentials.ChainedProvider([credentials.EnvAWSProvider(), credentials.AWSConfigProvider()])
+        provider = providers.ChainedProvider([providers.EnvAWSProvider(), providers.AWSConfigProvider()])
     # The client's own pool waits five minutes for a dead server. Jobs are retried anyway, so fail early.
     pool = urllib3.PoolManager(timeout=urllib3.Timeout(connect=5, read=60), retries=urllib3.Retry(2), maxsize=16)
     secure = endpoint.scheme == "https"

@@ -70,6 +70,11 @@ class Places:
         if not any(lies_in(_real(uri), _real(place)) for place in allowed):
             raise ForbiddenError(f"{uri} is not in a place that may be read. Add it to BRAINSEEK_ALLOWED_SOURCES.")
 
+    def check_part(self, root: str, key: str) -> None:
+        """For a file below a place that was allowed when it was watched or registered."""
+        if not root.startswith(OWN):
+            self.check_allowed(f"{root}/{key}", by_admin=True, watched=[root])
+
 
 def _real(uri: str) -> str:
     return uri if is_bucket(uri) else str(Path(uri).resolve())

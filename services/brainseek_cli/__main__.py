@@ -1,0 +1,3 @@
+from brainseek_cli.main import main
+
+main()

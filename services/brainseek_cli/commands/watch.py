@@ -1,0 +1,52 @@
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from brainseek_cli.connection import open_collection
+from brainseek_cli.options import choice_options
+from brainseek_cli.output import format_option, tell, warn
+from brainseek_cli.progress import bar, fail_on_rejections, wait_option, wait_until_settled
+from brainseek_cli.reports import show_plan, tell_of_table
+
+if TYPE_CHECKING:
+    from brainseek.client import Collection
+
+
+@click.command("watch")
+@click.argument("name")
+@click.argument("place", metavar="s3://BUCKET/PREFIX|FOLDER")
+@choice_options
+@wait_option
+@format_option
+def command(
+    name: str, place: str, table: Path | None, dry_run: bool, wait: bool, format_: str, **patterns: Any
+) -> None:
+    """Index a bucket prefix or a folder in place, from now on. It is never written to."""
+    from brainseek.metadata import read_table
+
+    collection = open_collection(name)
+    if dry_run:
+        with bar("Reading headers") as advance:
+            plan = collection.survey(place, lambda job: advance(job.progress, 1), **patterns)
+        return show_plan(format_, plan, copies=False)
+    read = read_table(table) if table else None
+    if read:  # first, since it may say which channel to read
+        warn(read.warnings)
+        unmatched = collection.annotate(read.rows).unmatched
+    number = collection.watch(place, **patterns).number
+    tell(f"Watching {place}.")
+    if read and unmatched:  # again, now that there are files for loosely written names to match
+        _wait_for_listing(collection, number)
+        tell_of_table(collection.annotate({row: read.rows[row] for row in unmatched}))
+    if wait:
+        wait_until_settled(collection)
+        fail_on_rejections(collection, lambda file: file.watch == number)
+    return None
+
+
+def _wait_for_listing(collection: "Collection", number: int) -> None:
+    from brainseek.client.handle import poll
+
+    with bar("Listing"):
+        poll(collection.watches, lambda watches: all(watch.listed_at for watch in watches if watch.number == number))

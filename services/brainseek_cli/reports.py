@@ -1,0 +1,67 @@
+"""Replies of the API, put into words."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from brainseek_cli.output import Row, show, size, tell, warn, when, with_metadata
+
+if TYPE_CHECKING:
+    from brainseek.api.collections import GenerationInfo
+    from brainseek.api.files import Plan, TableReport
+    from brainseek.api.search import SearchResult
+
+
+def show_hits(format_: str, result: "SearchResult", offset: int = 0) -> None:
+    rows = (
+        with_metadata(
+            {
+                "rank": rank,
+                "image": hit.image,
+                "score": hit.score,
+                "mirrored": hit.mirrored,
+                "most alike in": " ".join(list(hit.regions)[: 3 if format_ == "table" else None]),
+                "flags": " ".join(hit.flags),
+            },
+            hit.metadata,
+        )
+        for rank, hit in enumerate(result.hits, offset + 1)
+    )
+    show(format_, result, rows, "No hits.")
+    if format_ != "json":
+        for note in result.notes:
+            tell(f"Note: {note}")
+    if format_ == "table":
+        marks = {"unrelated images rarely exceed": result.unrelated_score, "replicates reach": result.replicate_score}
+        facts = [f"{what} {score:.3g}" for what, score in marks.items() if score is not None]
+        tell("; ".join([f"Method {result.method}", *([f"space {result.space}"] if result.space else []), *facts]) + ".")
+
+
+def show_plan(format_: str, plan: "Plan", *, copies: bool) -> None:
+    rows = (
+        {
+            "id": file.id,
+            "size": size(file.bytes),
+            "channels": ",".join(map(str, file.channels)),
+            "grid": file.grid,
+            "problem": file.problem,
+        }
+        for file in plan.files
+    )
+    show(format_, plan, rows, "No images.")
+    sound = [file for file in plan.files if not file.problem]
+    index, originals = sum(file.index_bytes for file in sound), sum(file.bytes for file in sound)
+    tell(
+        f"{len(sound):,} files would be indexed and {len(plan.files) - len(sound):,} rejected. The index would take "
+        f"about {size(index)}, and the originals {f'{size(originals)} more' if copies else 'stay where they are'}."
+    )
+
+
+def tell_of_table(report: "TableReport") -> None:
+    warn(report.warnings)
+    if report.unmatched:
+        some = ", ".join(report.unmatched[:5]) + (", ..." if len(report.unmatched) > 5 else "")
+        warn([f"{len(report.unmatched):,} rows match no file yet, and are kept for when it arrives: {some}"])
+
+
+def generation_rows(generations: Iterable["GenerationInfo"]) -> list[Row]:
+    return [generation.model_dump() | {"created_at": when(generation.created_at)} for generation in generations]

@@ -1,0 +1,128 @@
+"""Reads one original, and makes its signal channels the images of its id."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from sqlalchemy.orm import Session
+
+from brainseek.catalog import images
+from brainseek.catalog.collections import find_collection, lock_collection
+from brainseek.catalog.generations import files_are_pending
+from brainseek.catalog.tables import Collection, File, FileState
+from brainseek.errors import InputError, NotFoundError
+from brainseek.imaging.formats import read_header, read_volume
+from brainseek.intake import files
+from brainseek.intake.names import image_name
+from brainseek.intake.originals import hash_files
+from brainseek.intake.planning import plan_channels
+from brainseek.jobs import kinds, ledger
+from brainseek.jobs.worker import NotYetError, Task
+from brainseek.recipe import Recipe
+from brainseek.storage.artifacts import new_id
+from brainseek_ingest.describing import describe, scan_of
+from brainseek_ingest.fetching import Original, no_permission
+from brainseek_ingest.memory import memory_for
+
+_NO_IMAGE_OF_ITS_OWN = ("part-of-another", "stray")
+_BACKFILL_ENCODE_SECONDS = 2  # while more files are coming, they are encoded in batches
+
+
+class _SupersededError(Exception):
+    """The file was offered again or removed, and this job has nothing to say about it any more."""
+
+
+def run(task: Task) -> None:
+    try:
+        with task.backend.catalog.read() as session:
+            file = _offered(session, task)
+        try:
+            _take_in(task, file)
+        except NotFoundError:
+            if file.watch_id is None:
+                raise
+            _leave_to_the_listing(task)
+    except _SupersededError:
+        return
+
+
+def _offered(session: Session, task: Task) -> File:
+    file = session.get(File, task.job.payload["file"])
+    if file is None or file.offer != task.job.payload["offer"] or file.state != FileState.PENDING:
+        raise _SupersededError
+    return file
+
+
+@contextmanager
+def _changing(task: Task, original: Original | None = None) -> Iterator[tuple[Session, Collection, File]]:
+    with task.backend.transaction() as session:
+        collection = lock_collection(session, task.collection_id)
+        file = _offered(session, task)
+        if original:
+            file.token, file.companions = original.token, original.companions
+        yield session, collection, file
+
+
+def _take_in(task: Task, file: File) -> None:
+    original = Original(task.backend, file.root, file.key)
+    if file.root.startswith("/") and not file.asked_for:  # only in a folder can half a file be seen
+        rest = task.backend.settings.settle_seconds - abs(time.time() - original.modified)
+        if rest > 0:
+            raise NotYetError(rest)
+    try:
+        with task.backend.scratch() as scratch:
+            _index(task, file, original, original.fetch(scratch))
+    except PermissionError as error:
+        raise no_permission(error) from error
+    except InputError as error:
+        _check_at_rest(task, original)
+        with _changing(task, original) as (_, _, file):
+            file.state = FileState.PASSED_OVER if error.cause in _NO_IMAGE_OF_ITS_OWN else FileState.REJECTED
+            file.cause, file.reason = error.cause, str(error)
+
+
+def _index(task: Task, file: File, original: Original, path: Path) -> None:
+    artifacts = task.backend.artifacts
+    with task.backend.catalog.read() as session:
+        collection = find_collection(session, task.collection_id)
+        present = files.present_images(session, collection, file.name)
+        fields = images.fields_of(session, collection, file.name) | file.fields
+    recipe = Recipe(**collection.recipe)
+    space, header = artifacts.space(recipe), read_header(path)
+    channels = plan_channels(header, space.grid if space else None, recipe.channels, fields)
+    file_hash = file.root.rpartition("/")[2] if files.is_added(file) else hash_files(original.paths)
+    files.check_no_clash(present, file, file_hash)
+
+    wanted = {(channel, file_hash, collection.description_id) for channel in channels.signals}
+    if wanted == {(image.channel, image.file_hash, image.description_id) for image in present}:
+        with _changing(task, original) as (session, collection, file):
+            files.settle_unchanged(session, collection, file, file_hash)
+        return
+
+    described = []
+    with memory_for(task.backend, header):
+        volume = read_volume(path)
+        for channel in channels.signals:
+            name, folder = image_name(file.name, channel, len(channels.signals)), f"images/{new_id()}"
+            found = describe(artifacts, recipe, scan_of(volume, channel, channels.reference, space), folder)
+            described.append(images.Described(name, channel, folder, collection.description_id, file_hash, *found))
+    _check_at_rest(task, original)
+    with _changing(task, original) as (session, collection, file):
+        files.check_no_clash(files.present_images(session, collection, file.name), file, file_hash)
+        files.accept(session, collection, file, described)
+        in_backfill = task.job.priority == kinds.Priority.BULK and files_are_pending(session, collection.id)
+        delay = _BACKFILL_ENCODE_SECONDS if in_backfill else 0
+        ledger.submit(session, kinds.ENCODE, collection.id, subject=kinds.ALL, delay=delay)
+
+
+def _check_at_rest(task: Task, original: Original) -> None:
+    if original.has_changed():
+        raise NotYetError(task.backend.settings.settle_seconds)
+
+
+def _leave_to_the_listing(task: Task) -> None:
+    """Only a listing can tell a deleted file from an unmounted share."""
+    with _changing(task) as (session, collection, file):
+        holds_its_id = any(image.file_id == file.id for image in files.present_images(session, collection, file.name))
+        file.state, file.token = FileState.INDEXED if holds_its_id else FileState.MISSING, ""

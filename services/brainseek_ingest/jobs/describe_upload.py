@@ -1,0 +1,68 @@
+"""Describes a file that was uploaded as a query."""
+
+import dataclasses
+
+import numpy as np
+
+from brainseek.api.search import Point, UploadInfo, UploadOptions
+from brainseek.catalog.collections import find_collection
+from brainseek.catalog.tables import Json
+from brainseek.errors import InputError
+from brainseek.imaging import shapes
+from brainseek.imaging.formats import read_header, read_volume
+from brainseek.imaging.grid import Grid
+from brainseek.imaging.scan import Scan
+from brainseek.intake.planning import plan_channels
+from brainseek.intake.uploads import Upload, space_for_shapes
+from brainseek.jobs.worker import Task
+from brainseek.recipe import Recipe
+from brainseek.storage.places import OWN
+from brainseek_ingest.describing import depth_colours, describe, scan_of
+from brainseek_ingest.fetching import Original
+from brainseek_ingest.memory import memory_for
+
+
+def run(task: Task) -> Json:
+    backend, payload = task.backend, task.job.payload
+    upload, name = Upload(backend, task.collection_id, payload["upload"]), payload["name"]
+    options = UploadOptions(**payload["options"])
+    with backend.catalog.read() as session:
+        recipe = Recipe(**find_collection(session, task.collection_id).recipe)
+    space = backend.artifacts.space(recipe)
+    with backend.scratch() as scratch:
+        path = Original(backend, OWN + upload.original, name).fetch(scratch)
+        header = read_header(path)
+        channel = options.channel or (1 if header.shape_czyx[0] == 1 else None)
+        channels = plan_channels(header, space.grid if space else None, [channel] if channel else recipe.channels, {})
+        if len(channels.signals) > 1:
+            choice = ", ".join(map(str, channels.signals))
+            raise InputError(f"Say which channel to search with ({choice}): give --channel.", cause="which-channel")
+        with memory_for(backend, header):
+            volume = read_volume(path)
+            if space and options.kind != "image" and (rgb := depth_colours(volume)) is not None:
+                return upload.keep_shape(name, shapes.from_colour_depth(rgb, space.grid), space).model_dump()
+            scan = scan_of(volume, channels.signals[0], channels.reference, space)
+            if options.kind == "mask":
+                return upload.keep_shape(
+                    name, shapes.from_mask(scan.voxels, scan.grid), space_for_shapes(space)
+                ).model_dump()
+            found = describe(
+                backend.artifacts, recipe, _cropped(scan, options.box) if options.box else scan, upload.folder
+            )
+    info = UploadInfo(
+        upload=upload.id, name=name, kind="image", flags=found.flags, description_id=recipe.description_id
+    )
+    return upload.keep(info).model_dump()
+
+
+def _cropped(scan: Scan, box: tuple[Point, Point]) -> Scan:
+    if scan.space:
+        raise InputError("In a collection with a template, search in neuropils, or by a shape that a box cuts out.")
+    corners = np.sort(scan.grid.indices(np.array(box)[:, ::-1]), axis=0)
+    low, high = corners[0].clip(0), np.minimum(corners[1] + 1, scan.grid.shape)
+    if (high <= low).any():
+        raise InputError(f"The box lies outside the image, which has {scan.grid}. Its corners are in micrometres.")
+    part = np.s_[..., low[0] : high[0], low[1] : high[1], low[2] : high[2]]
+    grid = Grid.from_array(np.array([high - low, scan.grid.voxel_um, scan.grid.origin_um + low * scan.grid.voxel_um]))
+    rgb = None if scan.rgb is None else scan.rgb[part].copy()
+    return dataclasses.replace(scan, voxels=scan.voxels[part].copy(), grid=grid, rgb=rgb)

@@ -1,0 +1,183 @@
+"""Lists a watched place, and brings the catalog's files in step with it. After an event, it looks at one name."""
+
+import time
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+from sqlalchemy import select, update
+
+from brainseek.backend import Backend
+from brainseek.catalog import images
+from brainseek.catalog.collections import lock_collection
+from brainseek.catalog.tables import File, FileState, Json, Watch
+from brainseek.errors import BrainSeekError, InputError, UnavailableError
+from brainseek.imaging.formats.filesets import FileSet
+from brainseek.intake import files
+from brainseek.intake.names import check_id, chosen_images, sidecar_keys, stem
+from brainseek.intake.originals import sidecar_fields, token_of
+from brainseek.intake.watches import list_soon
+from brainseek.jobs.kinds import Priority
+from brainseek.jobs.worker import Task
+from brainseek.metadata import fields_from_name
+from brainseek.storage.objects import Entry
+
+_FILES_PER_TRANSACTION = 50
+_FREE_REMOVALS, _FREE_SHARE = 10, 0.1
+_IDLE_PER_LISTING = 20  # a big place is listed for at most this fraction of the time
+
+
+class Known(NamedTuple):
+    name: str
+    id: int
+    token: str
+    sidecar_token: str | None
+    companions: list[str]
+    state: FileState
+    offer: int
+
+
+class Change(NamedTuple):
+    name: str
+    token: str
+    sidecar_token: str | None
+    fields: Json
+
+
+def run(task: Task) -> None:
+    with task.backend.catalog.read() as session:
+        watch = session.get(Watch, task.job.payload["watch"])
+    if watch and "key" in task.job.payload:
+        _look_at(task.backend, watch, task.job.payload["key"])
+    elif watch:
+        _list_all(task.backend, watch, task.job.payload.get("confirmed", 0))
+
+
+def _look_at(backend: Backend, watch: Watch, key: str) -> None:
+    """Never removes: only a whole listing can tell how much has vanished."""
+    entries = {entry.key: entry for entry in backend.places.open(watch.uri).list(stem(key))}
+    found = [image for image in chosen_images(entries, watch.include, watch.exclude) if stem(image.name) == stem(key)]
+    known = _known(backend, watch, [image.name for image in found])
+    whole = [image for image in found if image.name not in known or not known[image.name].companions]
+    _apply(backend, watch, _changes(backend, watch, whole, entries, known, []))
+    if key not in entries:
+        with backend.transaction() as session:
+            list_soon(session, watch)
+
+
+def _list_all(backend: Backend, watch: Watch, confirmed: int) -> None:
+    known = _known(backend, watch)  # before the listing, so that a file registered meanwhile has not "vanished"
+    started, held = time.time(), 0
+    problems: list[str] = []
+    try:
+        entries = {entry.key: entry for entry in backend.places.open(watch.uri).list()}
+    except UnavailableError as error:
+        problems.append(str(error))
+        took = 0.0
+    else:
+        found = chosen_images(entries, watch.include, watch.exclude)
+        changes = _changes(backend, watch, found, entries, known, problems)
+        took = time.time() - started
+        _apply(backend, watch, changes)
+        if held := _remove_vanished(backend, watch, known.values(), {image.name for image in found}, confirmed):
+            problems.insert(
+                0,
+                f"{held} files have vanished from {watch.uri}, and their images are kept. If they are meant to be "
+                "gone, run `brainseek watches confirm`.",
+            )
+    more = f" And {len(problems) - 3} more." if len(problems) > 3 else ""
+    outcome = {
+        "problem": " ".join(problems[:3]) + more or None,
+        "held_removals": held,
+        "next_listing_at": time.time() + max(backend.settings.listing_seconds, _IDLE_PER_LISTING * took),
+    }
+    with backend.transaction() as session:
+        session.execute(update(Watch).where(Watch.id == watch.id).values(outcome))
+        # A request that came during this listing is not answered by it.
+        session.execute(
+            update(Watch).where(Watch.id == watch.id, Watch.requests == watch.requests).values(listed_at=started)
+        )
+
+
+def _known(backend: Backend, watch: Watch, names: Sequence[str] | None = None) -> dict[str, Known]:
+    rows = select(*(getattr(File, column) for column in Known._fields))
+    if names is None:
+        rows = rows.where(File.watch_id == watch.id)
+    else:
+        identities = [files.identity(name, watch.uri, name) for name in names]
+        rows = rows.where(File.collection_id == watch.collection_id, File.identity.in_(identities))
+    with backend.catalog.read() as session:
+        return {file.name: file for file in map(Known._make, session.connection().execute(rows))}
+
+
+def _changes(
+    backend: Backend,
+    watch: Watch,
+    found: Iterable[FileSet],
+    entries: Mapping[str, Entry],
+    known: Mapping[str, Known],
+    problems: list[str],
+) -> list[Change]:
+    changes = []
+    has_sidecars = any(key.endswith(".json") for key in entries)
+    for name, parts in found:
+        old = known.get(name)
+        token = token_of([*([name] if name in entries else parts), *(old.companions if old else ())], entries)
+        sidecar = next(filter(None, map(entries.get, sidecar_keys(name))), None) if has_sidecars else None
+        change = Change(name, token, sidecar.token if sidecar else None, {})
+        read_name = watch.name_pattern if old is None or watch.listed_at is None else None
+        if old and (old.token, old.sidecar_token) == change[1:3] and not read_name:
+            continue
+        try:
+            check_id(name)
+        except InputError as error:
+            problems.append(str(error))
+            continue
+        try:
+            change.fields.update(fields_from_name(read_name, name) if read_name else {})
+            if sidecar and (read_name or old is None or old.sidecar_token != sidecar.token):
+                backend.places.check_part(watch.uri, sidecar.key)
+                change.fields.update(sidecar_fields(backend.places.open(watch.uri), sidecar))
+        except BrainSeekError as error:  # the image goes ahead, and the next listing tries the metadata again
+            problems.append(str(error))
+            change = change._replace(sidecar_token=None)
+        changes.append(change)
+    return changes
+
+
+def _apply(backend: Backend, watch: Watch, changes: Sequence[Change]) -> None:
+    priority = Priority.BULK if len(changes) > _FREE_REMOVALS else Priority.PROMPT
+    for start in range(0, len(changes), _FILES_PER_TRANSACTION):
+        with backend.transaction() as session:
+            collection = lock_collection(session, watch.collection_id)
+            if session.get(Watch, watch.id) is None:
+                return
+            for name, token, sidecar_token, fields in changes[start : start + _FILES_PER_TRANSACTION]:
+                file = files.find_or_make(session, collection, name, watch.uri, name)
+                is_new = file.token != token
+                file.watch_id, file.token, file.sidecar_token = watch.id, token, sidecar_token
+                if file.state == FileState.REMOVED and images.images_of(session, collection, name):
+                    continue
+                if is_new or (fields and file.state in (FileState.PENDING, FileState.REJECTED)):
+                    file.fields = file.fields | fields
+                    files.queue(session, file, priority)
+                elif fields and file.state == FileState.INDEXED:
+                    files.annotate(session, collection, {name: fields})
+        if start:
+            time.sleep(0.03)  # SQLite does not queue its writers, so leave the workers a gap
+
+
+def _remove_vanished(backend: Backend, watch: Watch, known: Iterable[Known], listed: set[str], confirmed: int) -> int:
+    """Gives the number of files that wait for the operator's word."""
+    expected = [file for file in known if file.state not in (FileState.MISSING, FileState.REMOVED)]
+    vanished = [file for file in expected if file.name not in listed]
+    at_stake = sum(file.state == FileState.INDEXED for file in vanished)
+    if at_stake > max(confirmed, max(_FREE_REMOVALS, _FREE_SHARE * len(expected)) if listed else 0):
+        return at_stake
+    for start in range(0, len(vanished), _FILES_PER_TRANSACTION):
+        with backend.transaction() as session:
+            collection = lock_collection(session, watch.collection_id)
+            for gone in vanished[start : start + _FILES_PER_TRANSACTION]:
+                file = session.get_one(File, gone.id)
+                if file.offer == gone.offer and file.state != FileState.REMOVED:
+                    files.mark_missing(session, collection, file)
+    return 0

@@ -1,0 +1,5 @@
+"""The Celery app of the ingest service."""
+
+from brainseek.jobs.broker import worker_app
+
+app = worker_app("brainseek_ingest")

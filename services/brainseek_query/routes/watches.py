@@ -1,0 +1,55 @@
+"""Watched folders and bucket prefixes."""
+
+from brainseek.api.base import CollectionName, JobInfo
+from brainseek.api.files import BucketEvents, Count, NewWatch, WatchInfo
+from brainseek.catalog.tables import Watch
+from brainseek.intake import watches
+from brainseek.jobs import kinds, waiting
+from brainseek_query.context import Here
+from brainseek_query.routing import COLLECTION, Number, admin, reader, writer
+
+
+@reader.get(f"{COLLECTION}/watches")
+def list_watches(here: Here, collection: CollectionName) -> list[WatchInfo]:
+    with here.reading(collection) as (session, found):
+        return [_info(watch) for watch in watches.watches_of(session, found)]
+
+
+@admin.post(f"{COLLECTION}/watches", status_code=201)
+def start_watching(here: Here, collection: CollectionName, wanted: NewWatch) -> WatchInfo:
+    """Indexes the place's files where they lie, from now on. It is never written to."""
+    return _info(watches.start_watching(here.backend, collection, wanted))
+
+
+@admin.post(f"{COLLECTION}/surveys", status_code=202)
+def survey_place(here: Here, collection: CollectionName, wanted: NewWatch) -> JobInfo:
+    """A dry run of watching. The job's result lists the `files`."""
+    payload = wanted.model_dump() | {"uri": watches.check_place(here.backend, wanted)}
+    return waiting.start(here.backend, kinds.SURVEY, here.index(collection).id, payload)
+
+
+@admin.delete(f"{COLLECTION}/watches/{{number}}", status_code=204)
+def stop_watching(here: Here, collection: CollectionName, number: Number) -> None:
+    """Its images stay."""
+    with here.changing(collection) as (session, found):
+        session.delete(watches.find_watch(session, found, number))
+
+
+@admin.post(f"{COLLECTION}/watches/{{number}}/removals", status_code=202)
+def confirm_removals(here: Here, collection: CollectionName, number: Number) -> Count:
+    """Says that the files that vanished together are meant to be gone."""
+    with here.changing(collection) as (session, found):
+        watches.confirm_removals(session, watch := watches.find_watch(session, found, number))
+        return Count(count=watch.held_removals)
+
+
+@writer.post("/events/s3", status_code=202)
+def notice_events(here: Here, events: BucketEvents) -> Count:
+    """The target for an S3 store's webhook. It only hastens what the next listing would find."""
+    return Count(count=watches.notice_events(here.backend, events, here.caller.collections))
+
+
+def _info(watch: Watch) -> WatchInfo:
+    return WatchInfo(
+        number=watch.id, **{name: getattr(watch, name) for name in WatchInfo.model_fields if name != "number"}
+    )

@@ -1,0 +1,7 @@
+"""Evaluations and exports."""
+
+from brainseek.client.handle import Handle
+
+
+class Evaluations(Handle):
+    pass

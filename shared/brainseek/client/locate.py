@@ -1,0 +1,7 @@
+"""Locating a slab in a volume."""
+
+from brainseek.client.handle import Handle
+
+
+class Locating(Handle):
+    pass

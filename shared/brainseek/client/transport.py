@@ -1,0 +1,101 @@
+"""Requests and replies."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+from typing import Any, Self, TypeVar
+
+import httpx
+from pydantic import BaseModel, TypeAdapter, ValidationError
+
+from brainseek import errors, home
+from brainseek.api.base import explain_invalid
+
+T = TypeVar("T")
+ModelT = TypeVar("ModelT", bound=BaseModel)
+
+_ERRORS = {
+    error.status: error
+    for error in (
+        errors.UnauthorizedError,
+        errors.ForbiddenError,
+        errors.NotFoundError,
+        errors.ConflictError,
+        errors.TooLargeError,
+        errors.InputError,
+        errors.UnavailableError,
+    )
+}
+
+
+class Transport:
+    def __init__(self, url: str | None = None, key: str | None = None) -> None:
+        self.url = (url or home.server_url()).rstrip("/")
+        key = key or home.api_key(self.url)
+        self._http = httpx.Client(
+            base_url=f"{self.url}/v1",
+            headers={"Authorization": f"Bearer {key}"} if key else {},
+            timeout=httpx.Timeout(900, connect=10),
+            verify=not self.url.startswith("http://"),  # loading certificates takes longer than a search
+            trust_env=not home.is_local(self.url),  # a proxy must not see the key
+        )
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._http.close()
+
+    def request(self, method: str, path: str, body: BaseModel | None = None, **options: Any) -> httpx.Response:
+        """`path` is below /v1, and `options` are those of httpx."""
+        with self._reply(method, path, body, **options) as response:
+            response.read()
+        return response
+
+    def call(self, reply: type[T], method: str, path: str, body: BaseModel | None = None, **options: Any) -> T:
+        return _adapter(reply).validate_json(self.request(method, path, body, **options).content)  # type: ignore[arg-type]
+
+    def download(self, path: str, target: Path) -> Path:
+        with self._reply("GET", path, None) as response, target.open("wb") as file:
+            file.writelines(response.iter_bytes())
+        return target
+
+    @contextmanager
+    def _reply(self, method: str, path: str, body: BaseModel | None, **options: Any) -> Iterator[httpx.Response]:
+        if body is not None:
+            options |= {"content": as_json(body), "headers": {"Content-Type": "application/json"}}
+        try:
+            with self._http.stream(method, path, **options) as response:
+                if response.is_error:
+                    raise _error_of(response)
+                yield response
+        except httpx.TransportError as error:
+            message = f"No answer from {self.url} ({error}). Start it with `brainseek up`, or set BRAINSEEK_URL."
+            raise errors.UnavailableError(message, cause="no-server") from error
+
+
+def build(model: type[ModelT], **given: Any) -> ModelT:
+    """A request from the arguments that are not None."""
+    try:
+        return model(**{name: value for name, value in given.items() if value is not None})
+    except ValidationError as error:
+        raise errors.InputError(explain_invalid(error.errors())) from error
+
+
+def as_json(body: BaseModel) -> str:
+    return body.model_dump_json(by_alias=True, exclude_unset=True)
+
+
+@cache
+def _adapter(reply: type[T]) -> TypeAdapter[T]:
+    return TypeAdapter(reply)
+
+
+def _error_of(response: httpx.Response) -> errors.BrainSeekError:
+    kind, content = _ERRORS.get(response.status_code, errors.BrainSeekError), response.read()
+    if response.headers.get("content-type") != "application/problem+json":
+        return kind(f"{response.url} answered {response.status_code} {response.reason_phrase}.")
+    problem = json.loads(content)
+    return kind(problem["detail"], cause=problem["cause"])

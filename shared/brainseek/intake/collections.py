@@ -1,0 +1,117 @@
+"""Making a collection, and changing how its images are described and searched."""
+
+import dataclasses
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from pydantic import ValidationError
+from sqlalchemy import select
+from sqlalchemy.exc import IntegrityError
+
+from brainseek.api.base import explain_invalid
+from brainseek.api.collections import CollectionChange, NewCollection
+from brainseek.backend import Backend
+from brainseek.catalog.collections import find_collection, lock_collection
+from brainseek.catalog.generations import live_generations
+from brainseek.catalog.tables import Collection, File, FileState, GenerationState
+from brainseek.errors import ConflictError, InputError
+from brainseek.imaging.atlases import KNOWN_SPACES, block_space, known_space, read_atlas
+from brainseek.imaging.formats import read_header
+from brainseek.imaging.geometry import own_grid
+from brainseek.imaging.space import Space
+from brainseek.intake import files
+from brainseek.jobs.kinds import Priority
+from brainseek.methods import method_type
+from brainseek.recipe import Recipe
+
+FLY_METHODS = ("pattern", "mip-pca")
+
+
+class AtlasFiles(NamedTuple):
+    atlas: Path | None = None
+    names: Path | None = None
+    template: Path | None = None
+
+
+def create_collection(backend: Backend, wanted: NewCollection, given: AtlasFiles) -> list[str]:
+    """Gives the warnings about its atlas."""
+    recipe, warnings = _changed(backend, Recipe(methods={}), wanted, given)
+    try:
+        with backend.transaction() as session:
+            session.add(Collection(name=wanted.name, recipe=recipe.model_dump(), description_id=recipe.description_id))
+    except IntegrityError as error:
+        raise ConflictError(f"There is a collection {wanted.name} already.", cause="name-taken") from error
+    return warnings
+
+
+def change_collection(backend: Backend, name: str, change: CollectionChange, given: AtlasFiles) -> list[str]:
+    """Reads the originals again if need be. The live generations serve until their successors are fitted."""
+    with backend.catalog.read() as session:
+        before = find_collection(session, name).recipe
+    recipe, warnings = _changed(backend, Recipe(**before), change, given)
+    with backend.transaction() as session:
+        collection = lock_collection(session, name)
+        if collection.recipe != before:
+            raise ConflictError(f"Someone else changed {name} meanwhile. Try again.")
+        if recipe.description_id != collection.description_id:
+            readable = File.state.in_((FileState.PENDING, FileState.INDEXED, FileState.REJECTED))
+            for file in session.scalars(select(File).where(File.collection_id == collection.id, readable)).all():
+                files.queue(session, file, Priority.BULK)
+        for method, generation in live_generations(session, collection.id).items():
+            if method not in recipe.methods:
+                generation.enter(GenerationState.RETIRED)
+        collection.recipe, collection.description_id = recipe.model_dump(), recipe.description_id
+        collection.advance()
+    return warnings
+
+
+def _changed(backend: Backend, old: Recipe, change: CollectionChange, given: AtlasFiles) -> tuple[Recipe, list[str]]:
+    space, warnings = _space(backend.artifacts.space(old), change.space, given)
+    names = list(change.methods or old.methods or (FLY_METHODS if space else ()))
+    if not names:
+        raise InputError(
+            "Fly brains need a template: give --atlas with --names, a well-known --space, or --template. "
+            "For other images, give --methods cooccurrence (3D) or --methods gift (2D).",
+            cause="no-atlas",
+        )
+    if "pattern" in names:
+        names.append("neuron")  # it searches the same description, so it costs no further reading
+    if unused := change.settings.keys() - set(names):
+        raise InputError(f"There are settings for {', '.join(sorted(unused))}, which the collection does not use.")
+    methods = {name: _checked(name, old.methods.get(name, {}) | change.settings.get(name, {}), space) for name in names}
+    recipe = Recipe(
+        space=backend.artifacts.save_space(space) if space else None,
+        space_name=space.name if space else None,
+        channels=change.channels or old.channels,
+        methods=methods,
+    )
+    return recipe, warnings
+
+
+def _space(present: Space | None, name: str | None, given: AtlasFiles) -> tuple[Space | None, list[str]]:
+    if given.names and not given.atlas:
+        raise InputError("Names belong to an atlas. Give --atlas too.", cause="no-atlas")
+    if given.atlas:
+        return read_atlas(given.atlas, given.names, space_name=name or (present.name if present else None))
+    if given.template:
+        return block_space(name or given.template.name.partition(".")[0], own_grid(read_header(given.template))), []
+    if name is None or present:
+        return present and dataclasses.replace(present, name=name or present.name), []
+    if known := known_space(name):
+        cure = "add --fetch-atlas" if known.download else "give --atlas and --names"
+        warning = f"With no atlas, blocks stand in for neuropils. To search by neuropil, {cure}. {known.advice}"
+        return block_space(known.name, known.grid), [warning.strip()]
+    names = ", ".join(space.name for space in KNOWN_SPACES)
+    raise InputError(f"{name!r} is not a well-known space ({names}). Give --atlas or --template.", cause="no-atlas")
+
+
+def _checked(name: str, settings: dict[str, Any], space: Space | None) -> dict[str, Any]:
+    """With every default written out, so that a later release's defaults do not change what is stored."""
+    method = method_type(name)
+    if method.needs_space and space is None:
+        raise InputError(f"The method {name} needs a template: give --atlas, --space or --template.", cause="no-atlas")
+    try:
+        return method(space, settings).settings.model_dump(mode="json")
+    except ValidationError as error:
+        known = ", ".join(method.settings_type.model_fields) or "none"
+        raise InputError(f"{explain_invalid(error.errors())} The settings of {name} are: {known}.") from error

@@ -1,0 +1,62 @@
+"""What would become of a file, judged from its header alone."""
+
+import math
+import re
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from brainseek.api.files import PlannedFile
+from brainseek.errors import InputError
+from brainseek.imaging.channels import Channels, choose_channels
+from brainseek.imaging.formats import read_header
+from brainseek.imaging.geometry import check_geometry, own_grid
+from brainseek.imaging.grid import Grid
+from brainseek.imaging.volume import Header
+from brainseek.intake.names import CHANNEL_FIELD, check_id, image_name
+
+_REFERENCE_FIELDS = ("reference_channel", "reference channel")
+_INDEX_BYTES = 30_000  # for any image
+_INDEX_BYTES_PER_UM3 = 0.008  # more for a brain: about 200 kB in all for JFRC2
+
+
+def is_picture(header: Header) -> bool:
+    return header.is_rgb and header.shape_czyx[1] == 1
+
+
+def plan_channels(
+    header: Header, grid: Grid | None, wanted: Sequence[int] | None, fields: Mapping[str, Any]
+) -> Channels:
+    """The image's `fields` overrule the collection's `wanted` channels. Refuses a volume that is not on `grid`."""
+    if is_picture(header):
+        return Channels((1,), None)
+    if grid:
+        check_geometry(header, grid)
+    channels = choose_channels(header, _numbers(fields, CHANNEL_FIELD) or wanted)
+    stated = [number for name in _REFERENCE_FIELDS for number in _numbers(fields, name)]
+    return channels._replace(reference=choose_channels(header, stated).signals[0]) if stated else channels
+
+
+def plan_file(
+    name: str, size: int, path: Path, grid: Grid | None, wanted: Sequence[int] | None, fields: Mapping[str, Any]
+) -> PlannedFile:
+    planned = PlannedFile(id=name, bytes=size)
+    try:
+        check_id(name)
+        header = read_header(path)
+        planned.grid = str(own_grid(header))
+        planned.channels = list(plan_channels(header, grid, wanted, fields).signals)
+    except (InputError, PermissionError) as error:
+        planned.problem = str(error)
+    planned.images = [image_name(name, channel, len(planned.channels)) for channel in planned.channels]
+    each = _INDEX_BYTES + (_INDEX_BYTES_PER_UM3 * math.prod(grid.extent_um) if grid else 0)
+    planned.index_bytes = round(each) * len(planned.images)
+    return planned
+
+
+def _numbers(fields: Mapping[str, Any], name: str) -> list[int]:
+    text = "" if fields.get(name) is None else str(fields[name]).strip()
+    if not re.fullmatch(r"(\d{1,4}(\.0)?([\s,;]+|$))*", text):
+        message = f"The field {name!r} must be channel numbers, such as 2 or 1,2, and not {text[:40]!r}."
+        raise InputError(message, cause="bad-metadata")
+    return [int(float(number)) for number in re.findall(r"[\d.]+", text)]

@@ -1,0 +1,75 @@
+"""Files that are uploaded as a query. They are described like any image, never indexed, and expire."""
+
+import time
+from pathlib import Path
+
+from brainseek.api.search import UploadInfo, UploadOptions
+from brainseek.arrays import Array
+from brainseek.backend import Backend
+from brainseek.catalog.tables import Json
+from brainseek.errors import InputError, NotFoundError
+from brainseek.imaging.shapes import check_in_brain
+from brainseek.imaging.skeletons import read_swc
+from brainseek.imaging.space import Space
+from brainseek.jobs import kinds
+from brainseek.jobs.waiting import run_now
+from brainseek.storage.artifacts import new_id
+
+_ABOUT, _SHAPE = "about.json", "shape"
+
+
+class Upload:
+    def __init__(self, backend: Backend, collection_id: int, upload: str) -> None:
+        self._backend, self.id = backend, upload
+        self.folder = f"uploads/{collection_id}/{upload}"
+        self.original = f"{self.folder}/original"
+
+    def info(self) -> UploadInfo:
+        key = f"{self.folder}/{_ABOUT}"
+        try:
+            if time.time() - self._backend.objects.stat(key).modified < self._backend.settings.upload_expiry_seconds:
+                return UploadInfo.model_validate_json(self._backend.objects.get(key))
+        except NotFoundError:
+            pass
+        raise NotFoundError("This upload has expired. Upload the file again.", cause="upload-expired")
+
+    def shape(self) -> Array:
+        if (info := self.info()).kind != "shape":
+            raise InputError(f'{info.name} was uploaded as an image. Upload it with "kind": "mask" to use its shape.')
+        return self._backend.artifacts.description(self.folder, _SHAPE)["points"]
+
+    def image_folder(self) -> str:
+        """Where its descriptions and previews are."""
+        if (info := self.info()).kind != "image":
+            raise InputError(f'{info.name} was uploaded as a shape. Upload it with "kind": "image" to use it as one.')
+        return self.folder
+
+    def keep(self, info: UploadInfo) -> UploadInfo:
+        self._backend.objects.put(f"{self.folder}/{_ABOUT}", info.model_dump_json().encode())
+        return info
+
+    def keep_shape(self, name: str, points: Array, space: Space) -> UploadInfo:
+        check_in_brain(points, space)
+        self._backend.artifacts.save_description(self.folder, _SHAPE, {"points": points})
+        return self.keep(UploadInfo(upload=self.id, name=name, kind="shape"))
+
+
+def take_upload(
+    backend: Backend, collection_id: int, space: Space | None, path: Path, options: UploadOptions
+) -> UploadInfo:
+    """A skeleton is read at once. An image goes to a worker, which has the memory for it and may die of it."""
+    upload = Upload(backend, collection_id, new_id())
+    if path.suffix.lower() == ".swc" and path.is_file():
+        return upload.keep_shape(path.name, read_swc(path.read_bytes(), unit=options.unit), space_for_shapes(space))
+    for part in path.parent.rglob("*"):
+        if part.is_file():
+            backend.objects.put(f"{upload.original}/{part.relative_to(path.parent).as_posix()}", part)
+    wanted = options.model_dump(mode="json", include=set(UploadOptions.model_fields))
+    payload: Json = {"upload": upload.id, "name": path.name, "options": wanted}
+    return UploadInfo(**run_now(backend, kinds.DESCRIBE_UPLOAD, collection_id, payload))
+
+
+def space_for_shapes(space: Space | None) -> Space:
+    if space is None:
+        raise InputError("This collection has no template, so it cannot be searched by a shape.", cause="no-atlas")
+    return space

@@ -1,0 +1,59 @@
+"""API keys, browser sessions and one-time links. Only a hash of each secret is stored."""
+
+import hashlib
+import secrets
+import time
+from typing import Literal, get_args
+
+from sqlalchemy import delete, select
+from sqlalchemy.orm import Session
+
+from brainseek.api.access import Role
+from brainseek.catalog.tables import Key
+from brainseek.errors import UnauthorizedError
+
+ADMIN, KEY, SESSION, LINK = "admin", "key", "session", "link"
+LIFETIME_SECONDS = {SESSION: 30 * 24 * 3600, LINK: 24 * 3600}
+
+
+def new_secret() -> str:
+    return f"bs_{secrets.token_urlsafe(32)}"
+
+
+def digest(secret: str) -> str:
+    return hashlib.sha256(secret.encode()).hexdigest()
+
+
+def suffices(role: str, needed: Role) -> bool:
+    return get_args(Role).index(role) >= get_args(Role).index(needed)
+
+
+def install_admin_key(session: Session, secret: str) -> None:
+    """Makes the configured key the admin's, and ends the former one with its sessions."""
+    session.execute(delete(Key).where(Key.kind == ADMIN, Key.digest != digest(secret)))
+    if not session.scalar(select(Key).where(Key.digest == digest(secret))):
+        session.add(Key(kind=ADMIN, name=ADMIN, digest=digest(secret), role="admin"))
+
+
+def find_key(session: Session, secret: str, kinds: tuple[str, ...] = (ADMIN, KEY, SESSION)) -> Key:
+    key = session.scalar(select(Key).where(Key.digest == digest(secret), Key.kind.in_(kinds)))
+    if key is None or (key.expires_at and key.expires_at < time.time()):
+        raise UnauthorizedError("This key or link is not valid: it is mistyped, used up, expired or revoked.")
+    return key
+
+
+def derive(session: Session, key: Key, kind: Literal["session", "link"]) -> str:
+    """A secret with the same rights, which expires, and ends when the API key behind it does."""
+    secret = new_secret()
+    rights = {"name": key.name, "role": key.role, "collections": key.collections}
+    expiry = time.time() + LIFETIME_SECONDS[kind]
+    session.add(Key(parent_id=key.parent_id or key.id, kind=kind, digest=digest(secret), expires_at=expiry, **rights))
+    return secret
+
+
+def redeem(session: Session, link: str) -> str:
+    """Trades a one-time link for a session."""
+    key = find_key(session, link, (LINK,))
+    if session.scalar(delete(Key).where(Key.id == key.id).returning(Key.id)) is None:
+        raise UnauthorizedError("This link has been used.")
+    return derive(session, key, "session")

@@ -1,0 +1,1 @@
+"""Searching a collection from memory. The query service and queued jobs both do it through here."""

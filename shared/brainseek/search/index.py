@@ -1,0 +1,119 @@
+"""Collections held in memory, and kept in step with the catalog."""
+
+import threading
+from collections import defaultdict
+from collections.abc import Mapping
+
+from sqlalchemy import bindparam, select
+
+from brainseek.arrays import Array
+from brainseek.backend import Backend
+from brainseek.catalog.collections import find_collection
+from brainseek.catalog.database import reaching_catalog
+from brainseek.catalog.generations import live_generations
+from brainseek.catalog.tables import Collection
+from brainseek.errors import InputError, NotFoundError, UnavailableError
+from brainseek.imaging.signal import Signal
+from brainseek.imaging.space import Space
+from brainseek.methods import method_type
+from brainseek.recipe import Recipe
+from brainseek.search.directory import Directory
+from brainseek.search.view import Placed, View
+
+_POSITION = select(Collection.id, Collection.position).where(Collection.name == bindparam("name"))
+_SIGNAL = "signal"
+
+
+class Index:
+    """One collection at one place in its log. It never changes, so a search sees one state throughout."""
+
+    def __init__(self, backend: Backend, which: str | int, earlier: "Index | None" = None) -> None:
+        self.backend = backend
+        with backend.catalog.read() as session:
+            collection = find_collection(session, which)
+            if earlier and earlier.id != collection.id:  # deleted, and another made under its name
+                earlier = None
+            self.generations = live_generations(session, collection.id)
+            directory = earlier.directory if earlier else Directory(collection.name)
+            self.directory: Directory = directory.caught_up(session, collection)
+        self.id: int = collection.id
+        self.name, self.position = collection.name, collection.position
+        self.recipe, self.description_id = Recipe(**collection.recipe), collection.description_id
+        self._loaded: dict[str, Mapping[str, Placed]] = earlier._loaded if earlier else {}
+        self._loading: dict[str, threading.Lock] = earlier._loading if earlier else defaultdict(threading.Lock)
+        self._views: dict[str, View] = {}
+        self._staining: Array | None = None
+
+    @property
+    def space(self) -> Space | None:
+        return self.backend.artifacts.space(self.recipe)
+
+    @property
+    def required_space(self) -> Space:
+        if space := self.space:
+            return space
+        raise InputError(f"The collection {self.name} has no template, and so no neuropils.", cause="no-atlas")
+
+    def method_name(self, wanted: str | None) -> str:
+        """The default for None. Refuses a method that the collection does not have."""
+        if wanted is None:
+            return next(iter(self.recipe.methods))
+        if method_type(wanted).name not in self.recipe.methods:
+            message = f"The collection {self.name} has the methods {', '.join(self.recipe.methods)}, and not {wanted}."
+            raise InputError(f"{message} `brainseek collection change --methods` adds one.", cause="unknown-method")
+        return wanted
+
+    def view(self, method: str | None = None) -> View | None:
+        """A method's live generation, or None before its first fit."""
+        method = self.method_name(method)
+        if method not in self._views and method in self.generations:
+            with self._loading[method]:
+                if method not in self._views:
+                    view = View(self.backend, self.generations[method], self.directory, self._loaded.get(method))
+                    self._views[method], self._loaded[method] = view, view.loaded
+        return self._views.get(method)
+
+    @property
+    def staining(self) -> Array:
+        """(slots, regions)"""
+        if self._staining is None:
+            self._staining = self.directory.staining(len(self.required_space.regions))
+        return self._staining
+
+    def folder(self, image: str) -> str:
+        return self.directory.entries[self.directory.slot(image)].folder
+
+    def signal(self, folder: str) -> Signal:
+        """The cleaned signal of an image or an upload."""
+        if all(method_type(name).description != _SIGNAL for name in self.recipe.methods):
+            raise InputError(f"This needs the method pattern, which {self.name} does not have.", cause="unknown-method")
+        return Signal.from_arrays(self.backend.artifacts.description(folder, _SIGNAL))
+
+
+class Indexes:
+    def __init__(self, backend: Backend) -> None:
+        self._backend = backend
+        self._held: dict[str, Index] = {}
+        self._refreshing = threading.Lock()
+
+    def get(self, name: str) -> Index:
+        """With every change that has been committed; or, while the catalog is away, as it was last seen."""
+        held = self._held.get(name)
+        try:
+            if held is None or self._position(name) != (held.id, held.position):
+                with self._refreshing:
+                    held = self._held[name] = Index(self._backend, name, self._held.get(name))
+        except NotFoundError:
+            self._held.pop(name, None)
+            raise
+        except UnavailableError:
+            if held is None:
+                raise
+        return held
+
+    def names_held(self) -> list[str]:
+        return list(self._held)
+
+    def _position(self, name: str) -> tuple[int, ...]:
+        with reaching_catalog(), self._backend.catalog.engine.connect() as connection:
+            return tuple(connection.execute(_POSITION, {"name": name}).first() or ())

@@ -1,0 +1,61 @@
+"""`brainseek up`, run and used as a user would."""
+
+import os
+import subprocess
+import sys
+import uuid
+
+import httpx
+
+from brainseek.client import Client
+from brainseek.errors import UnavailableError
+from tests.support.servers import eventually, free_port
+
+BRAINSEEK = [sys.executable, "-m", "brainseek_cli"]
+
+
+class Stack:
+    """`environment` adds BRAINSEEK_* variables. The services' output goes to `log`."""
+
+    def __init__(self, home, **environment):
+        self.home, self.port, self.key = home, free_port(), uuid.uuid4().hex
+        self.url, self.log = f"http://127.0.0.1:{self.port}", home.with_suffix(".log")
+        self.environment = {
+            **{name: value for name, value in os.environ.items() if not name.startswith("BRAINSEEK_")},
+            "BRAINSEEK_HOME": str(home),
+            "BRAINSEEK_URL": self.url,
+            "BRAINSEEK_API_KEY": self.key,
+            "BRAINSEEK_WORKERS": "2",
+            "BRAINSEEK_LISTING_SECONDS": "1",
+            "BRAINSEEK_SETTLE_SECONDS": "0.3",
+            **environment,
+        }
+        self.client = Client(self.url, self.key)
+        authorised = {"Authorization": f"Bearer {self.key}"}
+        self.http = httpx.Client(base_url=self.url, headers=authorised, timeout=120, trust_env=False)
+
+    def __enter__(self):
+        with self.log.open("a") as log:
+            command = [*BRAINSEEK, "up", "--port", str(self.port)]
+            self.process = subprocess.Popen(command, env=self.environment, stdout=log, stderr=log)
+        eventually(self._answers, tolerating=UnavailableError)
+        return self
+
+    def __exit__(self, *_):
+        self.process.terminate()
+        self.process.wait(30)
+
+    def _answers(self):
+        assert self.process.poll() is None, self.log.read_text()
+        return self.client.request("GET", "/session")
+
+    def cli(self, *words, status=0):
+        """The finished process, which must have ended with `status`."""
+        done = subprocess.run([*BRAINSEEK, *map(str, words)], env=self.environment, capture_output=True, text=True)
+        assert done.returncode == status, done.stdout + done.stderr
+        return done
+
+    def new_collection(self, screen=None, **options):
+        """With the atlas of the simulated screen in the folder `screen`, if that is given."""
+        atlas = {"atlas": screen / "atlas/labels.nrrd", "names": screen / "atlas/names.tsv"} if screen else {}
+        return self.client.create_collection(f"c{uuid.uuid4().hex[:8]}", **atlas, **options)
