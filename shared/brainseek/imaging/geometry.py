@@ -10,6 +10,7 @@ from brainseek.imaging.volume import Header, Volume
 
 _SIZE_TOLERANCE = 0.01  # people type 0.62 for 0.6221
 _LEAST_OVERLAP = 0.9
+_GREATEST_BINNING = 10  # far beyond it, every ratio is near a whole number
 _GREATEST_TILT = 1e-3  # radians
 
 
@@ -61,10 +62,12 @@ def _turn(header: Header) -> tuple[list[int], Array]:
 def _locate(header: Header, template: Grid) -> Grid:
     """Where the turned voxels lie in the template's frame."""
     own = own_grid(header)
-    if own == template:
-        return template
     order, _ = _turn(header)
-    if np.abs(np.abs(_directions(header)[order]) - np.eye(3)).max() > _GREATEST_TILT:
+    is_tilted = np.abs(np.abs(_directions(header)[order]) - np.eye(3)).max() > _GREATEST_TILT
+    # A grid keeps no tilt. But where a template has one, its origin shows it, and all its images have the same.
+    if own == template and (any(template.origin_um) or not is_tilted):
+        return template
+    if is_tilted:
         raise _refusal(header, own, template, "Its axes are tilted against the template's.")
     # A spacing of 1 is what writers put down when they know none.
     stated = np.array([header.spacing_zyx[axis] is not None for axis in order])
@@ -101,7 +104,7 @@ def _fit(source: Grid, template: Grid, *, has_origin: bool) -> Grid | None:
         return Grid.from_array(np.array([source.shape, voxel, template_low + voxel / 2]))
     # A cropped or padded copy keeps the template's voxels, or whole multiples of them.
     ratio = coarser / np.minimum(source.voxel_um, template.voxel_um)
-    on_lattice = np.isclose(ratio, np.rint(ratio), rtol=_SIZE_TOLERANCE).all()
+    on_lattice = ratio.max() <= _GREATEST_BINNING and np.isclose(ratio, np.rint(ratio), rtol=_SIZE_TOLERANCE).all()
     overlap = np.minimum(low + source.extent_um, template_low + template.extent_um) - np.maximum(low, template_low)
     is_within = (overlap >= _LEAST_OVERLAP * np.minimum(source.extent_um, template.extent_um)).all()
     return source if has_origin and is_within and (on_lattice or covers) else None

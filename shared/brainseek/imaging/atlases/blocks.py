@@ -17,6 +17,7 @@ def block_space(name: str, grid: Grid) -> Space:
         ((np.arange(size) + 0.5) * count / size).astype(np.uint8)
         for size, count in zip(grid.shape, (depth, rows, columns), strict=True)
     )
+    x = np.where(x < columns / 2, x, columns - 1 - x[::-1].clip(max=(columns - 1) // 2))  # twins mirror to the voxel
     labels = (z[:, None, None] * rows + y[:, None]) * columns + x + 1
     regions = []
     for layer, row, column in itertools.product(range(depth), range(rows), range(columns)):

@@ -1,6 +1,5 @@
 """Units, directions and channel names, as files spell them."""
 
-import math
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -43,7 +42,7 @@ def calibrated(
     z, y, x = (micrometres_in(unit) for unit in units_zyx)
     factors = (z or y or x or 1, y or x or 1, x or y or z or 1)
     dz, dy, dx = (
-        float(size) * factor if size is not None and 0 < float(size) * factor < math.inf else None
+        float(size) * factor if size is not None and 1e-9 < float(size) * factor < 1e9 else None
         for size, factor in zip(spacing_zyx, factors, strict=True)
     )
     if origin_zyx is not None and np.isfinite(origin := np.multiply(origin_zyx, factors)).all():

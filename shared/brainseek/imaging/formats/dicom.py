@@ -72,7 +72,7 @@ def _images(paths: list[Path]) -> list[Dataset]:
     for path in paths:
         _check_deflated(path)
         file = _read(path, stop_before_pixels=True)
-        kind = UID(file.get("SOPClassUID") or file.file_meta.get("MediaStorageSOPClassUID", ""))
+        kind = UID(file.file_meta.get("MediaStorageSOPClassUID") or file.get("SOPClassUID", ""))
         if "Rows" in file:
             files.append(file)
         elif "Image" in kind.name or not (len(file) and kind):

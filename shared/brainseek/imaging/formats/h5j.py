@@ -25,7 +25,7 @@ _PIXEL_FORMATS = {1: "gray", 2: "gray12le"}  # "gray" widens the limited range o
 
 @contextmanager
 def open_image(path: Path) -> Iterator[body.Opened]:
-    with path.open("rb") as file, h5py.File(file) as store, ExitStack() as stack:
+    with path.open("rb") as file, h5py.File(file) as store, _blaming_video(), ExitStack() as stack:
         if "Channels" not in list(store):
             raise InputError("This HDF5 file is no H5J image: it has no Channels.", cause="unsupported")
         group = _member(store, "Channels")
@@ -45,6 +45,15 @@ def open_image(path: Path) -> Iterator[body.Opened]:
             return voxels
 
         yield _annotated(header, store.attrs, channels), read_voxels
+
+
+@contextmanager
+def _blaming_video() -> Iterator[None]:
+    """FFmpeg reports damage by system error numbers, though it only ever reads from memory here."""
+    try:
+        yield
+    except av.FFmpegError as error:
+        raise ValueError(f"a channel's video cannot be decoded ({error.strerror})") from error
 
 
 def _member(group: h5py.Group, name: str) -> Any:

@@ -1,14 +1,12 @@
 """TIFF in its plain, ImageJ, OME, BigTIFF and LSM forms."""
 
-import logging
 import math
-import struct
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
-from tifffile import COMPRESSION, PHOTOMETRIC, RESUNIT, TiffFile, TiffFrame, TiffPage, TiffPageSeries
+from tifffile import PHOTOMETRIC, RESUNIT, TiffFile, TiffPageSeries
 
 from brainseek.arrays import Array
 from brainseek.errors import InputError
@@ -16,14 +14,9 @@ from brainseek.imaging.formats import body
 from brainseek.imaging.formats.calibration import calibrated, micrometres_in
 from brainseek.imaging.formats.kinds import require_part
 from brainseek.imaging.formats.ome_xml import OmeImage
+from brainseek.imaging.formats.tiff_checks import check_complete, check_tags
 from brainseek.imaging.volume import Header
 
-# tifffile logs damage and carries on with zeros. The checks below raise instead.
-logging.getLogger("tifffile").addHandler(logging.NullHandler())
-
-_BEST_RATIOS: dict[int, int] = dict.fromkeys(
-    (COMPRESSION.NONE, COMPRESSION.LZW, COMPRESSION.ADOBE_DEFLATE, COMPRESSION.PACKBITS), 4096
-)
 _MOST_CHANNELS_IN_IMAGEJ = 8
 _COARSEST_PIXEL_UM = 20  # 1,270 dpi: anything coarser is meant for a printer
 
@@ -41,7 +34,7 @@ def open_image(path: Path) -> Iterator[body.Opened]:
         dtype = np.dtype(np.uint8) if first.dtype == bool else first.dtype
         is_rgb = first.keyframe.photometric in (PHOTOMETRIC.RGB, PHOTOMETRIC.YCBCR) and "S" in first.axes
         header = Header(body.shape_czyx(shape, axes), dtype, is_rgb=is_rgb)
-        _check_complete(tiff, pieces, is_ome=ome is not None)
+        check_complete(tiff, pieces, is_ome=ome is not None)
 
         def read_voxels() -> Array:
             voxels = np.empty(shape, first.dtype)
@@ -58,13 +51,12 @@ def parts_of(path: Path) -> list[Path]:
 
 def _ome_image(path: Path) -> OmeImage | None:
     with TiffFile(path, is_lsm=False) as tiff:
+        check_tags(tiff)
         return OmeImage.parse(path, xml) if (xml := tiff.ome_metadata) else None
 
 
 def _pieces(tiff: TiffFile) -> list[TiffPageSeries]:
     """The one image in the file, without thumbnails. Slices that were appended one by one are a series each."""
-    if not tiff.series:
-        raise EOFError("it has no pages")
     first = tiff.series[0]
     area = math.prod(first.keyframe.shape)
     pieces = [first, *(other for other in tiff.series[1:] if math.prod(other.keyframe.shape) >= area)]
@@ -90,40 +82,6 @@ def _axes(shape: tuple[int, ...], labels: str, *, is_imagej: bool) -> str:
         found = ", ".join(f"{label}={size}" for label, size in zip(labels, shape, strict=True) if size > 1)
         raise body.extra_axes(f" ({found})")
     return "".join("c" if i in channels else axis for i, axis in enumerate(axes))
-
-
-def _check_complete(tiff: TiffFile, pieces: list[TiffPageSeries], *, is_ome: bool) -> None:
-    first, file = pieces[0], tiff.filehandle
-    planes = sum(piece.size for piece in pieces) // first.keyframe.size
-    if tiff.is_imagej and not is_ome and planes < (announced := (tiff.imagej_metadata or {}).get("images", 1)):
-        raise EOFError(f"it has {planes:,} of its {announced:,} planes")
-    if (is_ome and first.kind != "ome") or (tiff.is_shaped and not tiff.is_imagej and first.kind == "generic"):
-        raise EOFError("it lacks planes that its description announces")
-    if first.kind not in ("imagej", "ome", "lsm"):  # nothing else says how many pages there should be
-        file.seek(tiff.pages.next_page_offset or 0)
-        if struct.unpack(tiff.tiff.offsetformat, file.read(tiff.tiff.offsetsize)) != (0,):
-            raise EOFError(f"its pages break off after {planes:,}")
-    for piece in pieces:
-        if piece.dataoffset is not None:
-            if (end := piece.dataoffset + piece.nbytes) > file.size:
-                raise body.truncated(file.size, end)
-            continue
-        for page in piece:
-            if page is None or not any(page.databytecounts):
-                raise EOFError("one of its planes is missing")
-            _check_page(page, piece.keyframe)
-
-
-def _check_page(page: TiffPage | TiffFrame, layout: TiffPage) -> None:
-    if len(page.dataoffsets) < math.prod(layout.chunked):
-        raise EOFError("a plane lacks some of its strips or tiles")
-    end = max(map(sum, zip(page.dataoffsets, page.databytecounts, strict=True)))
-    if end > page.parent.filehandle.size:
-        raise body.truncated(page.parent.filehandle.size, end)
-    chunk_bytes = math.prod(layout.chunks) * np.max(layout.bitspersample) // 8
-    body.check_chunk_size(chunk_bytes, layout.nbytes)
-    if chunk_bytes > _BEST_RATIOS.get(layout.compression, math.inf) * max(page.databytecounts):
-        raise EOFError("its strips or tiles are too short for the size that it claims")
 
 
 def _calibrated(header: Header, tiff: TiffFile) -> Header:
