@@ -17,18 +17,15 @@ from brainseek.methods.neuron.cells import Cells
 from brainseek.methods.neuron.stencil import Stencil
 
 _ONE = 1 << 14  # a share of 1, in int16 sums
-_BEND = 0.1  # the smaller, the more a missing stretch costs
-_GUIDES = 14
-_LEAST_GUIDE_SCORE = 0.3
+_BEND = 0.3  # the smaller, the more a missing stretch costs
+_GUIDES = 16
+_LEAST_GUIDE_SCORE = 0.2
+_GUIDES_SAY = 0.7  # in the second pass, against the shape as given
 _RIVAL_SHARE = 0.2
 _PRIOR_SIDES = 20  # unstained ones, so that in a small collection no cell seems common
-_A=0.5
-_E1=0.01
-_E2=0.01
-_PW=1
-_MP=2
-_SP=2
-_RP=1
+_POOL = 150
+_PEERS = 6
+_PEER_PULL = 0.5
 
 
 class Scores(NamedTuple):
@@ -40,20 +37,22 @@ class Scores(NamedTuple):
 
 def score_shape(matrix: Matrix, stencil: Stencil, cells: Cells) -> Scores:
     scorer = _Scorer(matrix, stencil, cells)
-    stained, closeness = scorer.stained, stencil.closeness
-    usual = stained.count() / (len(stained) + _PRIOR_SIDES)
-    match = scorer.score(closeness * -np.log(0.99 * usual + 0.01), usual + 0.01)
-
-    guides = best_rows(match, match > _LEAST_GUIDE_SCORE, _GUIDES + 1)
-    if len(guides) > 1:
-        floor = match[guides[-1]] if len(guides) > _GUIDES else _LEAST_GUIDE_SCORE
-        trust = (match[guides] - floor + 1e-3) ** _PW
-        shown = stained.of_sides(guides) @ (trust / trust.sum())
-        rivals = np.flatnonzero((match < floor) & (match > np.quantile(match, 1 - _RIVAL_SHARE)))
-        shared = stained.count(rivals) / (len(rivals) + _PRIOR_SIDES)
-        typical = (shown - usual).clip(min=0) ** _MP
-        match = scorer.score(((1-_A)*closeness + _A*typical / max(typical.max(), 1e-9)) * (1 + _E1 - shared)**_RP, (shared + _E2) * (1.001 - shown) ** _SP)
+    match = scorer.score(stencil.closeness * scorer.rarity, stencil.surround * (scorer.usual + 0.01))
+    if (match > _LEAST_GUIDE_SCORE).any():
+        match = scorer.score(*_sharpened(scorer, stencil, match))
     return Scores(match.reshape(2, -1), scorer.coverage.reshape(2, -1))
+
+
+def _sharpened(scorer: "_Scorer", stencil: Stencil, match: Array) -> tuple[Array, Array]:
+    """Weights for the cells that the best hits stain and their rivals do not, and for those where it is the reverse."""
+    guides = best_rows(match, match > _LEAST_GUIDE_SCORE, _GUIDES)
+    floor = match[guides[-1]] if len(guides) == _GUIDES else _LEAST_GUIDE_SCORE
+    shown = np.average(scorer.stained.of_sides(guides), axis=1, weights=match[guides] - floor + 1e-3)
+    rivals = np.flatnonzero((match < floor) & (match > np.quantile(match, 1 - _RIVAL_SHARE)))
+    shared = scorer.stained.count(rivals) / (len(rivals) + _PRIOR_SIDES)
+    typical = (shown - scorer.usual).clip(min=0) ** 3
+    wanted = (1 - _GUIDES_SAY) * stencil.closeness + _GUIDES_SAY * typical / max(typical.max(), 1e-9)
+    return wanted * (1 - shared) ** 2, stencil.surround * (shared + 0.03) * (1.001 - shown) ** 3
 
 
 def stained_share(matrix: Matrix, stencil: Stencil, cells: Cells) -> Array:
@@ -70,7 +69,9 @@ class _Scorer:
     def __init__(self, matrix: Matrix, stencil: Stencil, cells: Cells) -> None:
         self.stained = _stained(matrix, stencil.cells, cells)
         self._parts, self._count = stencil.parts, stencil.parts.max() + 1
-        self._surround = stencil.surround
+        self._near = ~stencil.surround
+        self.usual = self.stained.count() / (len(self.stained) + _PRIOR_SIDES)
+        self.rarity = -np.log(0.99 * self.usual + 0.01)
         # The nearest cell of each block and stretch stands for the rest.
         closeness = stencil.closeness
         near = np.flatnonzero(closeness)
@@ -83,11 +84,25 @@ class _Scorer:
 
     def score(self, wanted: Array, unwanted: Array) -> Array:
         """Per side of each image. `wanted` weighs the cells of the shape, and `unwanted` those of its surround."""
-        unwanted = unwanted * self._surround
         sizes, surrounds = (np.bincount(self._parts, weights, self._count) + 1e-9 for weights in (wanted, unwanted))
         weights = np.rint(_ONE * (wanted / sizes[self._parts] - unwanted / surrounds[self._parts]))
         contrasts = self.stained.sums(weights, self._parts, self._count)
-        return self.stained.by_side(_combine(contrasts, self._unimaged, (sizes / sizes.sum()).astype(np.float32)))
+        shares = (sizes / sizes.sum()).astype(np.float32)
+        return self._among_peers(self.stained.by_side(_combine(contrasts, self._unimaged, shares)))
+
+    def _among_peers(self, match: Array) -> Array:
+        """Hits that look alike along the shape share their luck with registration. A hit like no other keeps its score."""
+        pool = best_rows(match, match > 0, _POOL)
+        if len(pool) > _PEERS:
+            looks = self.stained.of_sides(pool)[self._near] - self.usual[self._near, None].astype(np.float32)
+            looks *= np.sqrt(self.rarity[self._near, None])
+            looks /= np.linalg.norm(looks, axis=0) + 1e-9
+            likeness = looks.T @ looks
+            np.fill_diagonal(likeness, 0)
+            peers = np.argpartition(likeness, -_PEERS, axis=1)[:, -_PEERS:]
+            pulls = _PEER_PULL * np.take_along_axis(likeness, peers, 1).clip(min=0) ** 2
+            match[pool] = (match[pool] + (pulls * match[pool][peers]).sum(axis=1)) / (1 + pulls.sum(axis=1))
+        return match
 
 
 def _stained(matrix: Matrix, chosen: Array, cells: Cells) -> Excerpt:

@@ -9,15 +9,14 @@ from brainseek.arrays import Array
 from brainseek.errors import InputError
 from brainseek.methods.neuron.cells import OUTSIDE, Cells
 
-NEAR_UM = 5.5  # as far as registration and individuals stray; the surround starts here
-REACH_UM = 14.0
+NEAR_UM = 6.5  # as far as registration and individuals stray; the surround starts here
+REACH_UM = 11.0
 
-_TOLERANCE_UM = 1.7
-_PART_RADIUS_UM = 15.0
+_TOLERANCE_UM = 1.4
+_PART_RADIUS_UM = 12.0
 _MOST_PARTS = 24
 _MOST_POINTS = 20_000
-_MOST_NEAR_CELLS = 3000
-_SURROUND_PER_NEAR_CELL = 1.0
+_MOST_CELLS = 4000
 
 
 @dataclass(frozen=True)
@@ -38,10 +37,8 @@ class Stencil:
         return self.distances_um > NEAR_UM
 
     def sample(self) -> "Stencil":
-        """As many cells as a score needs: those near all but the largest shapes, and a share of the surround."""
-        near, surround = np.flatnonzero(~self.surround), np.flatnonzero(self.surround)
-        near = _some(near, _MOST_NEAR_CELLS)
-        kept = np.sort(np.concatenate([near, _some(surround, int(len(near) * _SURROUND_PER_NEAR_CELL) + 200)]))
+        """No more cells than a score needs. Steps of the golden ratio never fall in with the rows of the grid."""
+        kept = np.arange(len(self.cells)) * (5**0.5 - 1) / 2 % 1 * len(self.cells) < _MOST_CELLS
         return Stencil(self.cells[kept], self.distances_um[kept], self.parts[kept])
 
 
@@ -78,11 +75,6 @@ def _parts(points: Array) -> Array:
         if squares[seed] <= _PART_RADIUS_UM**2:
             break
     return parts
-
-
-def _some(items: Array, most: int) -> Array:
-    """An even sample. Steps of the golden ratio never fall in with the rows of the grid."""
-    return items[np.arange(len(items)) * (5**0.5 - 1) / 2 % 1 * len(items) < most]
 
 
 @njit(cache=True, nogil=True)
