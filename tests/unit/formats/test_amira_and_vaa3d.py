@@ -63,11 +63,9 @@ def packed(folder, width, count, runs):
     [
         (1, bytes([1, 9, 200, 37, 0b11_10_01_00, 0b11, 129, 7]), [9, 200, 200, 201, 203, 202, 201, 7, 7]),
         (2, bytes([0, 1, 2, 34, 0b100_111_00, 0b1_0000000, 224, 0, 1]), [513, 517, 514, 515, 256, 256]),
+        (2, bytes([0, 100, 0, 81, 0b1000_1111, 184, 0b10000_111, 0b11_000000]), [100, 108, 101, 117, 102]),
     ],
+    ids=["one-byte", "two-bytes", "wider-steps"],
 )
 def test_each_kind_of_run_in_a_v3dpbd(width, runs, expected, tmp_path):
     assert read_volume(packed(tmp_path, width, len(expected), runs)).voxels.ravel().tolist() == expected
-
-
-def test_a_v3dpbd_code_that_is_not_in_use_is_refused(tmp_path, refusal):
-    assert refusal(packed(tmp_path, 2, 4, bytes([100, 0, 0])), "code") == "unreadable"

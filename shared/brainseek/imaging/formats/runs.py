@@ -54,20 +54,19 @@ def _unpack_byte_runs(packed: Array, data: Array) -> int:
 def _unpack_difference_runs(packed: Array, voxels: Array) -> int:
     """A code announces literal voxels, small steps from the last voxel, or repeats of one. Returns the voxels made."""
     width = voxels.itemsize
-    first_step, past_steps, first_repeat, step_bits = (33, 128, 128, 2) if width == 1 else (32, 80, 223, 3)
-    read = filled = value = 0
+    first_step, first_repeat = (33, 128) if width == 1 else (32, 223)
+    read = filled = value = bits = 0
     while read < len(packed):
         code = packed[read]
         read += 1
         if code < first_step:
             count, length = code + 1, (code + 1) * width
-        elif code < past_steps:
-            count = code - first_step + 1
-            length = (count * step_bits + 7) // 8
-        elif code >= first_repeat:
-            count, length = code - first_repeat + 1, width
+        elif code < first_repeat:
+            first, bits = (33, 2) if width == 1 else (32, 3) if code < 80 else (80, 4) if code < 183 else (183, 5)
+            count = code - first + 1
+            length = (count * bits + 7) // 8
         else:
-            raise ValueError("it has a code that Vaa3D does not write")
+            count, length = code - first_repeat + 1, width
         if read + length > len(packed):
             break
         if filled + count > len(voxels):
@@ -82,11 +81,12 @@ def _unpack_difference_runs(packed: Array, voxels: Array) -> int:
             for i in range(count):
                 value += (((source[i >> 2] >> 2 * (i & 3)) + 1) & 3) - 1
                 run[i] = value
-        else:  # from the high bits down: 0 to 4, then -1 to -3
+        else:  # from the high bits down: 0 up to `half`, then from -1 downwards
+            half = 1 << (bits - 1)
             for i in range(count):
-                byte, bit = 3 * i >> 3, 3 * i & 7
-                step = (source[byte] << 8 | source[min(byte + 1, length - 1)]) >> (13 - bit) & 7
-                value += step if step < 5 else 4 - step
+                byte, bit = bits * i >> 3, bits * i & 7
+                step = (source[byte] << 8 | source[min(byte + 1, length - 1)]) >> (16 - bits - bit) & (2 * half - 1)
+                value += step if step <= half else half - step
                 run[i] = value
         read, filled, value = read + length, filled + count, run[-1]
     return filled

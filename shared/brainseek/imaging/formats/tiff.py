@@ -59,7 +59,8 @@ def _pieces(tiff: TiffFile) -> list[TiffPageSeries]:
     """The one image in the file, without thumbnails. Slices that were appended one by one are a series each."""
     first = tiff.series[0]
     area = math.prod(first.keyframe.shape)
-    pieces = [first, *(other for other in tiff.series[1:] if math.prod(other.keyframe.shape) >= area)]
+    others = () if tiff.is_lsm else tiff.series[1:]  # its thumbnails may be larger than a small image
+    pieces = [first, *(other for other in others if math.prod(other.keyframe.shape) >= area)]
     alike = all((piece.shape, piece.dtype) == (first.shape, first.dtype) for piece in pieces)
     if len(pieces) > 1 and (first.kind == "ome" or not alike or len(first.pages) > _MOST_CHANNELS_IN_IMAGEJ):
         raise InputError(f"The file holds {len(pieces)} images. Save each as a file of its own.", cause="unsupported")
