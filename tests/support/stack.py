@@ -25,6 +25,7 @@ class Stack:
             "BRAINSEEK_HOME": str(home),
             "BRAINSEEK_URL": self.url,
             "BRAINSEEK_API_KEY": self.key,
+            "BRAINSEEK_S3_ENDPOINT": f"http://127.0.0.1:{free_port()}",  # no test may reach a public store
             "BRAINSEEK_WORKERS": "2",
             "BRAINSEEK_LISTING_SECONDS": "1",
             "BRAINSEEK_SETTLE_SECONDS": "0.3",

@@ -95,6 +95,7 @@ def as_upload(given: AnyPath) -> Iterator[tuple[str, IO[bytes]]]:
     else:
         with tempfile.TemporaryFile() as bundle:
             write_bundle(bundle, path.parent, members)
+            bundle.seek(0)
             yield path.name + SUFFIX, bundle
 
 
