@@ -52,8 +52,9 @@ def test_a_cut_blosc_chunk_is_refused(path, refusal):
     assert refusal(path) == "truncated"
 
 
-@pytest.mark.parametrize("codec", [numcodecs.Blosc(), numcodecs.Zstd(), numcodecs.GZip(), numcodecs.LZ4()], ids=str)
+@pytest.mark.parametrize("codec", ["blosc", "zstd", "gzip", "lz4", "zlib", "bz2"])
 def test_a_chunk_that_outgrows_its_size_is_refused(codec, tmp_path, voxels, refusal):
+    codec = numcodecs.get_codec({"id": codec})
     path = save("ome-zarr-0.4", tmp_path, "fly", voxels, (1, 1, 1), compressors=codec)
     np.testing.assert_array_equal(read_volume(path).voxels, voxels)
     (path / "0/0.0.0.0.0").write_bytes(codec.encode(bytes(2**20)))

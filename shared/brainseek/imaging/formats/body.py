@@ -113,14 +113,20 @@ def read_gzip(file: IO[bytes], size: int) -> Array:
 
 def read_zlib(file: IO[bytes], size: int) -> Array:
     """The zlib stream that starts here, which must unpack to `size` bytes."""
-    packed = read_packed(file, size)
+    packed, data = read_packed(file, size), np.empty(size, np.uint8)
     with suppress(imagecodecs.DeflateError):
-        if _fills(imagecodecs.deflate_decode, packed, data := np.empty(size, np.uint8)):
+        if _fills(imagecodecs.deflate_decode, packed, data):
             return data
-    # Amira ends some streams without their last block, which only zlib itself forgives.
-    unpacked = zlib.decompressobj().decompress(packed.data, size + 1)
-    check_filled(len(unpacked), size)
-    return np.frombuffer(bytearray(unpacked), np.uint8)
+    # Some writers end the stream without its last block, which only zlib itself forgives.
+    stream, filled = zlib.decompressobj(), 0
+    for start in range(0, len(packed), _CHUNK_BYTES):
+        piece = stream.decompress(packed[start : start + _CHUNK_BYTES].data, size + 1 - filled)
+        if filled + len(piece) > size:
+            raise outgrown(size)
+        data[filled : filled + len(piece)] = np.frombuffer(piece, np.uint8)
+        filled += len(piece)
+    check_filled(filled, size)
+    return data
 
 
 def read_text(file: IO[bytes], count: int, dtype: np.dtype[np.generic]) -> Array:

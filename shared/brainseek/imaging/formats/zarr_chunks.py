@@ -1,8 +1,10 @@
 """What the zarr library takes on trust: that chunks are where the metadata says, and are what it says."""
 
+import bz2
 import math
 import os
 import re
+import zlib
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -13,6 +15,7 @@ from brainseek.imaging.formats.kinds import part_of
 
 # Zarr 2 may name any codec of numcodecs, and one of those is pickle.
 _CODECS = ("blosc", "zstd", "gzip", "zlib", "lz4", "bz2", "delta", "shuffle")
+_UNSIZED: dict[str, Any] = {"zlib": zlib.decompressobj, "bz2": bz2.BZ2Decompressor}  # these state no size
 _KEY = re.compile(r"(c[./])?\d+([./]\d+)*")
 
 
@@ -60,5 +63,7 @@ def _check_chunk(chunk: Path, codec: str, size: int) -> None:
         stated = start[at : at + (0, 2, 4, 8)[flags >> 6]]
     if codec == "blosc" and length < max(16, announced := int.from_bytes(start[12:16], "little")):
         raise body.truncated(length, announced)
+    if codec in _UNSIZED and len(_UNSIZED[codec]().decompress(chunk.read_bytes(), size + 1)) > size:
+        raise body.outgrown(size)
     if int.from_bytes(stated, "little") > size:
         raise body.outgrown(size)
