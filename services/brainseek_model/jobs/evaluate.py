@@ -18,9 +18,9 @@ from brainseek.metadata.fields import field_name
 from brainseek.methods.mip_pca import MipPca
 from brainseek.search.evaluations import comparing_view, regions_of
 from brainseek.search.index import Index
+from brainseek.search.truth import truth_of
 from brainseek.search.view import View
 from brainseek.storage.artifacts import LostDescriptionError
-from brainseek_model.truth import truth_of
 
 
 def run(task: Task) -> Json:
@@ -28,7 +28,7 @@ def run(task: Task) -> Json:
     view = comparing_view(index, request.method)
     if (request.sweep or request.cross_validate) and view.generation.description_id != index.description_id:
         raise ConflictError(f"{index.name} is being reindexed. Try again when that is done.", cause="reindexing")
-    truth, method = truth_of(index, view, request.field), view.method
+    truth, method = truth_of(view, request.field), view.method
     folders = [index.directory.entries[slot].folder for slot in view.slots.tolist()]
     stored = task.backend.artifacts.descriptions(folders, method.description)
     stage = stages(task.report, 2 + request.sweep + request.cross_validate)

@@ -1,11 +1,11 @@
-"""Starting and listing a collection's evaluations and exports. What can be refused is refused before it is queued."""
+"""A collection's evaluations, exports and model pictures. What can be refused is refused before it is queued."""
 
 from sqlalchemy import select
 
 from brainseek.api.base import JobInfo
-from brainseek.api.evaluation import EvaluationInfo, EvaluationRequest, ExportRequest
+from brainseek.api.evaluation import EvaluationInfo, EvaluationRequest, ExportRequest, RegionModel
 from brainseek.catalog.tables import Job, JobState
-from brainseek.errors import ConflictError, InputError
+from brainseek.errors import ConflictError, InputError, NotFoundError
 from brainseek.jobs import kinds
 from brainseek.jobs.waiting import start
 from brainseek.search.index import Index
@@ -35,6 +35,19 @@ def list_evaluations(index: Index) -> list[EvaluationInfo]:
     with index.backend.catalog.read() as session:
         jobs = session.scalars(done.order_by(Job.id.desc())).all()
     return [EvaluationInfo(job=job.id, created_at=job.created_at, **job.result or {}) for job in jobs]
+
+
+def region_model(index: Index, method: str | None, region: str, count: int) -> RegionModel:
+    from brainseek.evaluation.pictures import region_pictures  # Matplotlib is slow to import
+
+    view = comparing_view(index, method)
+    space = view.method.space or index.required_space
+    if len(chosen := space.select([region])) > 1:
+        parts = ", ".join(space.regions[part].name for part in chosen)
+        raise InputError(f"{region} stands for several neuropils. Name one of {parts}.", cause="unknown-region")
+    if (drawn := region_pictures(view.model, chosen[0], count)) is None:
+        raise NotFoundError(f"The method {view.method.name} has learnt no eigenvectors for {region} from {index.name}.")
+    return RegionModel.model_validate(drawn, from_attributes=True)
 
 
 def comparing_view(index: Index, method: str | None) -> View:
