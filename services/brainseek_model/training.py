@@ -3,8 +3,8 @@
 from collections import Counter
 
 import numpy as np
-import xxhash
 
+from brainseek.evaluation.truth import shuffled
 from brainseek.search.directory import LINE, Directory, Entry
 
 
@@ -13,7 +13,7 @@ def training_images(directory: Directory, description_id: str, limit: int) -> li
     entries = [directory.entries[slot] for slot in np.flatnonzero(directory.present)]
     entries = [entry for entry in entries if entry.description_id == description_id]
     sound = [entry for entry in entries if not entry.flags] or entries
-    sound.sort(key=lambda entry: xxhash.xxh3_64_intdigest(entry.name.encode()))
+    sound.sort(key=lambda entry: shuffled(entry.name))
     seen: Counter[str] = Counter()
 
     def turn(entry: Entry) -> int:

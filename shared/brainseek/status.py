@@ -97,12 +97,14 @@ def _image_counts(session: Session, collection: Collection) -> ImageCounts:
 
 
 def _delays(session: Session, collection: Collection) -> list[str]:
-    """What the next jobs of each queue met when they were last tried."""
+    """What the next jobs of each queue met when they were last tried, and what else holds them up."""
     errors: set[str | None] = set()
     for queue in kinds.Queue:
         first = select(Job.collection_id, Job.error).where(Job.state == JobState.WAITING, Job.queue == queue)
         rows = session.execute(first.order_by(Job.priority, Job.id).limit(3))
         errors.update(error for owner, error in rows if owner == collection.id)
+    if collection.files_per_minute == 0 and generations.files_are_pending(session, collection.id):
+        errors.add(f"Reading is paused. `brainseek resume {collection.name}` goes on.")
     return sorted(filter(None, errors))
 
 

@@ -1,5 +1,6 @@
 """Searches, and the files that are uploaded for them."""
 
+import time
 from typing import Annotated
 
 from fastapi import Form, Response, UploadFile
@@ -15,6 +16,7 @@ from brainseek.api.search import (
     UploadOptions,
 )
 from brainseek.intake.uploads import Upload, take_upload
+from brainseek.metrics.requests import observe_search
 from brainseek.search import searching
 from brainseek.search.queries import SHAPE_METHOD, check_space
 from brainseek_query.context import Context, Here, parse_form_json
@@ -25,8 +27,11 @@ from brainseek_query.routing import COLLECTION, reader
 @reader.post(f"{COLLECTION}/search")
 def search(here: Here, collection: CollectionName, request: SearchRequest) -> SearchResult:
     """The best hit first. The query's own images are left out."""
+    started = time.perf_counter()
     source = here.index(request.from_collection) if request.from_collection else None
-    return searching.search(here.index(collection), request, source)
+    result = searching.search(here.index(collection), request, source)
+    observe_search(request, result, time.perf_counter() - started)
+    return result
 
 
 @reader.post(f"{COLLECTION}/search/file")

@@ -45,6 +45,7 @@ class Collection(Table):
     # The end of the log. It moves with every change to the images or generations.
     position: Mapped[int] = mapped_column(default=0)
     files_per_minute: Mapped[float | None]  # a throttle on reading; 0 pauses it
+    next_read_at: Mapped[float] = mapped_column(default=0.0)  # when the throttle lets the next file through
     created_at: Mapped[float] = mapped_column(default=time.time)
 
     def advance(self) -> int:
@@ -254,3 +255,12 @@ class Document(Table):
     title: Mapped[str]
     body: Mapped[Json]
     created_at: Mapped[float] = mapped_column(default=time.time)
+
+
+class Fact(Table):
+    """What is noted about the whole installation, such as its last backup."""
+
+    __tablename__ = "facts"
+
+    name: Mapped[str] = mapped_column(primary_key=True)
+    value: Mapped[Json]

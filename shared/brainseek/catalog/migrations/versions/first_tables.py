@@ -18,10 +18,17 @@ def upgrade() -> None:
         sa.Column("description_id", sa.String(), nullable=False),
         sa.Column("position", _INTEGER, nullable=False),
         sa.Column("files_per_minute", sa.Double(), nullable=True),
+        sa.Column("next_read_at", sa.Double(), nullable=False),
         sa.Column("created_at", sa.Double(), nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_collections")),
         sa.UniqueConstraint("name", name=op.f("uq_collections_name")),
         sqlite_autoincrement=True,
+    )
+    op.create_table(
+        "facts",
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("value", sa.JSON(), nullable=False),
+        sa.PrimaryKeyConstraint("name", name=op.f("pk_facts")),
     )
     op.create_table(
         "keys",
