@@ -2,18 +2,15 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
 from brainseek.errors import InputError
-from brainseek.metadata.fields import clean_text, field_name, normalise_fields
+from brainseek.metadata.fields import field_name, normalise_fields
 from brainseek.metadata.sheets import Row, read_rows
 
 _FILE_COLUMNS = ("file", "filename", "file name", "file_name")
 _MOST_WARNINGS = 100
-_SUFFIX = re.compile(r"(\.ome)?\.[a-z][a-z0-9]{1,8}(\.gz)?$", re.IGNORECASE)
-_FULL_PATH = re.compile(r"(\w+:|~)?/")
 _NUMBER_FROM_NAME = re.compile(r"\d[.,]\d+E\+\d+")  # what a spreadsheet makes of the line 1E05
 
 
@@ -21,34 +18,6 @@ _NUMBER_FROM_NAME = re.compile(r"\d[.,]\d+E\+\d+")  # what a spreadsheet makes o
 class Table:
     rows: dict[str, dict[str, str]]  # by the file column, without empty cells
     warnings: list[str]
-
-    def match(self, image_ids: Iterable[str]) -> tuple[dict[str, dict[str, str]], list[str]]:
-        """Each image's fields, and the files of the rows that match no image.
-
-        A row may leave out an image's folders or its suffix, or give its full path, if that leaves no doubt.
-        """
-        full_paths: dict[str, list[str]] = defaultdict(list)  # by each of their tails
-        for file in filter(_FULL_PATH.match, self.rows):
-            for slash in re.finditer("/", file):
-                full_paths[file[slash.end() :]].append(file)
-        exact: dict[str, str] = {}
-        loose: dict[str, list[str]] = defaultdict(list)
-        for image_id in image_ids:
-            name = clean_text(image_id)
-            if name in self.rows:
-                exact[image_id] = name
-                continue
-            if len(fuller := full_paths.get(name, [])) == 1:
-                loose[fuller[0]].append(image_id)
-            base = name.rpartition("/")[2]
-            for short in dict.fromkeys((_SUFFIX.sub("", name), base, _SUFFIX.sub("", base))):
-                loose[short].append(image_id)
-        taken = set(exact.values())
-        by_length = sorted((file for file in self.rows if file not in taken), key=len)
-        files = {loose[file][0]: file for file in by_length if len(loose.get(file, ())) == 1} | exact
-        taken.update(files.values())
-        unmatched = [file for file in self.rows if file not in taken]
-        return {image_id: self.rows[file] for image_id, file in files.items()}, unmatched
 
 
 def read_table(path: Path) -> Table:

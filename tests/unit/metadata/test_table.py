@@ -77,16 +77,3 @@ def test_an_ambiguous_table_is_refused_with_the_cause(text, message, read):
 def test_another_encoding_is_refused_with_the_cure(read):
     with pytest.raises(InputError, match=r"Line 2 .* 'CSV UTF-8'"):
         read(CLEAN, "cp1252")
-
-
-def test_rows_match_images_only_where_there_is_no_doubt():
-    files = ["a/x.tif", "y", "twin.tif", "gone.tif", "C:/data/b/z.tif", "é.tif", "other/w.tif"]
-    ids = ["a/x.tif", "a/y.nii.gz", "a/twin.tif", "b/twin.tif", "b/z.tif", "e\u0301.tif", "w.tif"]
-    matched, unmatched = Table({file: {"row": file} for file in files}, []).match(ids)
-    assert {image: fields["row"] for image, fields in matched.items()} == {
-        "a/x.tif": "a/x.tif",
-        "a/y.nii.gz": "y",
-        "b/z.tif": "C:/data/b/z.tif",
-        "e\u0301.tif": "é.tif",
-    }
-    assert unmatched == ["twin.tif", "gone.tif", "other/w.tif"]
