@@ -1,20 +1,13 @@
-import os
 from pathlib import Path
 from typing import Any
 
 import click
 
 from brainseek_cli.connection import open_collection
-from brainseek_cli.options import EXISTING, comma_list, numbers, selection_options
+from brainseek_cli.options import EXISTING, comma_list, selection_options
 from brainseek_cli.output import format_option
 from brainseek_cli.reports import show_hits
-
-
-def _points(size: int) -> Any:
-    def parse(context: click.Context, option: click.Parameter, text: str | None) -> list[Any] | None:
-        return [numbers(size)(context, option, point) for point in text.split()] if text else None
-
-    return parse
+from brainseek_cli.shapes import cut_options, file_or_id, reading_options, shape_of, space_option, take_cut
 
 
 @click.command("search")
@@ -34,14 +27,9 @@ def _points(size: int) -> Any:
 @click.option("--per-line", is_flag=True, help="Only the best hit of each line.")
 @click.option("--group-by", metavar="FIELD", help="Only the best hit of each value of this field.")
 @click.option("--mask", is_flag=True, help="FILE is a mask: search for its shape.")
-@click.option("--unit", help="Of an SWC file: um (the default), nm, 8nm or a number of micrometres.")
-@click.option("--channel", type=int, help="The signal channel of FILE, from 1.")
-@click.option("--space", help="The template that the query is in. Another than the collection's is refused.")
-@click.option("--box", callback=_points(3), metavar="'X,Y,Z X,Y,Z'", help="Only the part between two corners, in um.")
-@click.option("--outline", callback=_points(2), metavar="'X,Y X,Y ...'", help="Only the shape within this polygon.")
-@click.option("--depth", callback=numbers(2), metavar="Z,Z", help="The range of --outline.")
-@click.option("--path", callback=_points(3), metavar="'X,Y,Z ...'", help="Only the shape along this path.")
-@click.option("--radius", type=float, help="Around --path, in um.")
+@reading_options
+@space_option
+@cut_options
 @click.option("--avoid", type=EXISTING, help="A shape that hits should not label.")
 @click.option("--breakdown", is_flag=True, help="Give each hit's likeness in every stained neuropil.")
 @click.option("--limit", default=20, show_default=True)
@@ -55,18 +43,17 @@ def command(
     An existing file is taken before an id. An SWC file, a colour-depth MIP or a mask selects the neuron search.
     """
     collection = open_collection(name)
-    reading = {"kind": "mask" if mask else None, "unit": options.pop("unit"), "channel": options.pop("channel")}
-    cut = {key: value for key in ("box", "outline", "depth", "path", "radius") if (value := options.pop(key))}
+    unit, channel, cut = options.pop("unit"), options.pop("channel"), take_cut(options)
     options["group_by"] = "line" if per_line else options["group_by"]
-    if avoid:
-        options["avoid"] = {"upload": collection.upload(avoid, kind="mask", unit=reading["unit"]).upload}
-    if not (query and os.path.exists(query)):  # noqa: PTH110 (an id may be too long for a path)
-        result = (
-            collection.search(shape={"image": query, **cut}, **options) if cut else collection.search(query, **options)
-        )
-    elif cut and collection.info().space:
-        upload = collection.upload(query, kind="image", channel=reading["channel"]).upload
-        result = collection.search(shape={"upload": upload, **cut}, **options)
+    options["avoid"] = collection.shape(avoid, unit=unit)
+    given = file_or_id(query) if query else None
+    if given and cut and (isinstance(given, str) or collection.info().space):
+        result = collection.search(shape=shape_of(collection, given, cut, unit, channel), **options)
+    elif isinstance(given, Path):
+        kind = "mask" if mask else None
+        result = collection.search_file(given, kind=kind, unit=unit, channel=channel, **cut, **options)
+    elif cut:
+        raise click.UsageError("A box, an outline or a path needs a FILE or an IMAGE to cut.")
     else:
-        result = collection.search_file(query, **reading, **cut, **options)
+        result = collection.search(given, **options)
     show_hits(format_, result, options["offset"])

@@ -2,7 +2,8 @@
 
 import math
 import re
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 from typing import NoReturn, TypeAlias
 
 import numpy as np
@@ -27,6 +28,7 @@ class Staining:
     regions: tuple[int, ...]
     comparison: str  # ">", ">=", "<" or "<="
     share: float  # from 0 to 1
+    name: str = field(default="", compare=False)  # of the regions, as typed
 
 
 @dataclass(frozen=True)
@@ -55,6 +57,18 @@ def parse(text: str, space: Space) -> Expression:
     expression = parser.alternatives(0)
     parser.expect("", "AND, OR or the end")
     return expression
+
+
+def terms(expression: Expression, *, negated: bool = False) -> Iterator[tuple[Staining, bool]]:
+    """Each comparison, and whether more staining helps the expression to hold."""
+    match expression:
+        case Staining(comparison=comparison):
+            yield expression, comparison.startswith(">") != negated
+        case Not(part):
+            yield from terms(part, negated=not negated)
+        case And(parts) | Or(parts):
+            for part in parts:
+                yield from terms(part, negated=negated)
 
 
 class _Parser:
@@ -103,15 +117,16 @@ class _Parser:
             inner = self.alternatives(depth + 1)
             self.expect(")", "a closing bracket")
             return inner
-        return Staining(self.regions(), self.comparison(), self.share())
+        name = self.name()
+        return Staining(self.space.select([name]), self.comparison(), self.share(), name)
 
-    def regions(self) -> tuple[int, ...]:
+    def name(self) -> str:
         start = self.position
         while self.next not in _PUNCTUATION:
             self.position += 1
         if self.position == start:
             self.fail("the name of a neuropil")
-        return self.space.select([" ".join(self.tokens[start : self.position]).strip('"“”')])
+        return " ".join(self.tokens[start : self.position]).strip('"“”')
 
     def comparison(self) -> str:
         return next(filter(self.accept, COMPARISONS), None) or self.fail(">, >=, < or <=")

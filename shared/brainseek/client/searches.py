@@ -1,25 +1,47 @@
 """Searches."""
 
+from collections.abc import Mapping
 from typing import Any
 
-from brainseek.api.search import FileSearch, SearchRequest, SearchResult, UploadInfo, UploadOptions
-from brainseek.client.handle import AnyPath, Handle, as_upload
+from brainseek.api.search import FileSearch, SearchRequest, Shape, UploadInfo, UploadOptions
+from brainseek.api.tables import Hits
+from brainseek.client.handle import Handle
+from brainseek.client.sources import opened
 from brainseek.client.transport import as_json, build
 
 
 class Searches(Handle):
-    def search(self, image: str | None = None, **options: Any) -> SearchResult:
-        """`options` are the fields of `brainseek.api.search.SearchRequest`."""
-        return self.call(SearchResult, "POST", "/search", build(SearchRequest, image=image, **options))
+    def search(self, image: Any = None, **options: Any) -> Hits:
+        """By the id of an image, or by whatever `search_file` takes. `options` are the fields of `SearchRequest`."""
+        if image is not None and not isinstance(image, str):
+            return self.search_file(image, **options)
+        options["avoid"] = self.shape(options.get("avoid"))
+        return self.call(Hits, "POST", "/search", build(SearchRequest, image=image, **options))
 
-    def search_file(self, path: AnyPath, **options: Any) -> SearchResult:
-        """By a volume, a picture, an SWC file or a colour-depth MIP. `options` are the fields of `FileSearch`."""
-        query = as_json(build(FileSearch, **options))
-        with as_upload(path) as upload:
-            return self.call(SearchResult, "POST", "/search/file", data={"query": query}, files={"file": upload})
+    def search_file(self, query: Any, **options: Any) -> Hits:
+        """By a file, a navis neuron, (n, 3) points (x, y, z), a (z, y, x) volume or mask, or a (y, x, 3) picture.
 
-    def upload(self, path: AnyPath, **options: Any) -> UploadInfo:
-        """Has a file described once, for many searches with `upload=`. `options` are the fields of `UploadOptions`."""
-        wanted = as_json(build(UploadOptions, **options))
-        with as_upload(path) as upload:
-            return self.call(UploadInfo, "POST", "/uploads", data={"options": wanted}, files={"file": upload})
+        `options` are the fields of `FileSearch`.
+        """
+        options["avoid"] = self.shape(options.get("avoid"), unit=options.get("unit"))
+        with opened(query) as source:
+            wanted = as_json(build(FileSearch, **_overruled(source.options, options)))
+            return self.call(Hits, "POST", "/search/file", data={"query": wanted}, files={"file": source.file})
+
+    def upload(self, query: Any, **options: Any) -> UploadInfo:
+        """Has a query described once, for many searches with `upload=`. `options` are the fields of `UploadOptions`."""
+        with opened(query) as source:
+            wanted = as_json(build(UploadOptions, **_overruled(source.options, options)))
+            return self.call(UploadInfo, "POST", "/uploads", data={"options": wanted}, files={"file": source.file})
+
+    def shape(self, query: Any, **options: Any) -> Shape | None:
+        """The fields of a `Shape`, or else something to upload as one. `options` are `unit` and `channel`."""
+        if query is None or isinstance(query, Shape):
+            return query
+        if isinstance(query, Mapping):
+            return build(Shape, **query)
+        return Shape(upload=self.upload(query, kind="mask", **options).upload)
+
+
+def _overruled(defaults: dict[str, Any], options: dict[str, Any]) -> dict[str, Any]:
+    return defaults | {name: value for name, value in options.items() if value is not None}

@@ -11,7 +11,7 @@ from PIL import Image
 
 from brainseek.arrays import Array
 from brainseek.imaging.anatomy import anatomy
-from brainseek.imaging.blocks import over_neighbours
+from brainseek.imaging.blocks import enlarge, over_neighbours
 from brainseek.imaging.colour_depth import PALETTE
 from brainseek.imaging.grid import Grid
 from brainseek.imaging.shapes import mirror, voxels_of
@@ -60,6 +60,22 @@ def overlay(
     drawn, places, counts = np.unique(pixels, return_inverse=True, return_counts=True)
     for channel in range(3):
         picture[..., channel].flat[drawn] = np.bincount(places, colours[:, channel]) / counts
+    return _enlarged(picture, grid, view)
+
+
+def intersection(
+    on_target: Array, off_target: Array, unseen: Array, space: Space, view: View = "front", depth_um: Depth = None
+) -> Array:
+    """What two lines share: green on the target, magenta off it, and blue where the images cannot tell.
+
+    Each is a volume of values from 0 to 1, on blocks of 2 voxels of the signal.
+    """
+    grid, cells = anatomy(space).grid, anatomy(space, 2).grid
+    picture = _brain(space, view)
+    for volume, colour in (unseen, _UNIMAGED), (on_target, _GREEN), (off_target, _MAGENTA):
+        shown = _slab(volume, cells, view, depth_um).max(axis=0, keepdims=True)
+        opacity = np.sqrt(enlarge(shown, 2, (1, *picture.shape[:2])))[0, ..., None]
+        picture = opacity * colour + (1 - opacity) * picture
     return _enlarged(picture, grid, view)
 
 

@@ -91,7 +91,7 @@ class _Scorer:
         return self._among_peers(self.stained.by_side(_combine(contrasts, self._unimaged, shares)))
 
     def _among_peers(self, match: Array) -> Array:
-        """Hits that look alike along the shape share their luck with registration. A hit like no other keeps its score."""
+        """Hits that look alike along the shape pool their scores, which evens out luck. A lone hit keeps its own."""
         pool = best_rows(match, match > 0, _POOL)
         if len(pool) > _PEERS:
             looks = self.stained.of_sides(pool)[self._near] - self.usual[self._near, None].astype(np.float32)

@@ -1,0 +1,32 @@
+from pathlib import Path
+from typing import Any
+
+import click
+
+from brainseek_cli.connection import open_collection
+from brainseek_cli.options import OUTPUT, numbers
+from brainseek_cli.shapes import cut_options, file_or_id, reading_options, shape_of, take_cut
+
+
+@click.command("picture")
+@click.argument("name")
+@click.argument("image", required=False)
+@click.option("--shape", metavar="FILE|IMAGE", help="A query, to draw over IMAGE or else on the brain.")
+@reading_options
+@cut_options
+@click.option("--mirrored", is_flag=True, help="Mirror the shape, as for a mirrored hit.")
+@click.option("--view", type=click.Choice(["front", "top", "side"]), default="front", show_default=True)
+@click.option("--slab", callback=numbers(2), metavar="NEAR,FAR", help="Only this range along the line of sight, in um.")
+@click.option("-o", "--output", type=OUTPUT, required=True, metavar="PNG")
+def command(
+    name: str, image: str | None, shape: str | None, slab: list[float] | None, output: Path, **options: Any
+) -> None:
+    """Draw an image's colour-depth MIP, a query on the brain, or what of a query an image matched.
+
+    In an overlay the image is green, and the query is white where it matched, magenta where it did not, and blue where
+    the fly was not imaged.
+    """
+    collection = open_collection(name)
+    unit, channel, cut = options.pop("unit"), options.pop("channel"), take_cut(options)
+    query = shape_of(collection, file_or_id(shape), cut, unit, channel) if shape else None
+    output.write_bytes(collection.picture(image, query, depth=slab, **options))

@@ -1,0 +1,45 @@
+from pathlib import Path
+from typing import Any
+
+import click
+
+from brainseek_cli.connection import open_collection
+from brainseek_cli.options import OUTPUT, comma_list, filters
+from brainseek_cli.output import format_option, tell
+from brainseek_cli.shapes import cut_options, file_or_id, reading_options, shape_of, show_table, space_option, take_cut
+
+_BRIEF = ("ad", "dbd", "score", "target", "off_target_um3", "unseen_um3", "ad flies", "dbd flies", "mirrored")
+
+
+@click.command("splits")
+@click.argument("name")
+@click.argument("target", metavar="[FILE|IMAGE]", required=False)
+@click.option("--regions", multiple=True, callback=comma_list, metavar="A,B", help="Neuropils as the target.")
+@click.option("--ad", multiple=True, callback=filters, metavar="FIELD=VALUE", help="Which lines exist as an AD half.")
+@click.option("--dbd", multiple=True, callback=filters, metavar="FIELD=VALUE", help="Which exist as a DBD half.")
+@click.option(
+    "--mirror/--no-mirror", default=True, help="Whether the twin on the other side is as good; by default it is."
+)
+@reading_options
+@space_option
+@cut_options
+@click.option("--picture", type=OUTPUT, metavar="PNG", help="Save the first cross's predicted intersection.")
+@click.option("--limit", default=20, show_default=True)
+@format_option
+def command(name: str, target: str | None, picture: Path | None, limit: int, format_: str, **options: Any) -> None:
+    """Design split-GAL4 crosses: pairs of lines that both label a target and share little else.
+
+    The target is an SWC file, a mask, a colour-depth MIP, a part of an image, or --regions.
+    """
+    collection = open_collection(name)
+    unit, channel, cut = options.pop("unit"), options.pop("channel"), take_cut(options)
+    options |= {half: {"filters": options[half] or {}} for half in ("ad", "dbd")}
+    shape = shape_of(collection, file_or_id(target), cut, unit, channel) if target else None
+    result = collection.splits(shape, limit=limit, **options)
+    if picture and result.crosses:
+        picture.write_bytes(
+            collection.cross_picture(result.crosses[0].ad.line, result.crosses[0].dbd.line, shape, **options)
+        )
+    show_table(format_, result, "No crosses.", result.notes, _BRIEF)
+    if format_ == "table":
+        tell(f"Space {result.space}.")

@@ -1,0 +1,73 @@
+"""What the commands that search share: options for shapes, and printing a table."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from brainseek_cli.options import numbers, together
+from brainseek_cli.output import show, tell
+
+if TYPE_CHECKING:
+    from brainseek.api.tables import Table
+    from brainseek.client import Collection
+
+
+def _points(size: int) -> Any:
+    def parse(context: click.Context, option: click.Parameter, text: str | None) -> list[Any] | None:
+        return [numbers(size)(context, option, point) for point in text.split()] if text else None
+
+    return parse
+
+
+reading_options = together(
+    click.option("--unit", help="Of an SWC file: um (the default), nm, 8nm or a number of micrometres."),
+    click.option("--channel", type=int, help="The signal channel of FILE, from 1."),
+)
+space_option = click.option(
+    "--space", help="The template that the query is in. Another than the collection's is refused."
+)
+cut_options = together(
+    click.option(
+        "--box", callback=_points(3), metavar="'X,Y,Z X,Y,Z'", help="Only the part between two corners, in um."
+    ),
+    click.option("--outline", callback=_points(2), metavar="'X,Y X,Y ...'", help="Only the shape within this polygon."),
+    click.option("--depth", callback=numbers(2), metavar="Z,Z", help="The range of --outline."),
+    click.option("--path", callback=_points(3), metavar="'X,Y,Z ...'", help="Only the shape along this path."),
+    click.option("--radius", type=float, help="Around --path, in um."),
+)
+
+
+def file_or_id(query: str) -> Path | str:
+    """An existing file is taken before an id."""
+    return Path(query) if os.path.exists(query) else query  # noqa: PTH110 (an id may be too long for a path)
+
+
+def take_cut(options: dict[str, Any]) -> dict[str, Any]:
+    return {key: value for key in ("box", "outline", "depth", "path", "radius") if (value := options.pop(key))}
+
+
+def shape_of(
+    collection: "Collection", query: Path | str, cut: dict[str, Any], unit: str | None, channel: int | None
+) -> Any:
+    """A file's shape, or a part of a file or of an indexed image."""
+    if not cut:
+        return collection.shape(query, unit=unit, channel=channel)
+    if isinstance(query, str):
+        return {"image": query, **cut}
+    return {"upload": collection.upload(query, kind="image", channel=channel).upload, **cut}
+
+
+def show_table(format_: str, result: "Table", empty: str, notes: list[str], brief: Sequence[str] = ()) -> None:
+    """`brief` names the columns for a terminal, where all would be too many."""
+    rows = result.rows()
+    show(
+        format_,
+        result,
+        ({name: row[name] for name in brief} for row in rows) if brief and format_ == "table" else rows,
+        empty,
+    )
+    for note in notes if format_ != "json" else ():
+        tell(f"Note: {note}")

@@ -1,0 +1,141 @@
+"""The split-GAL4 designer: pairs of lines that both label a target, and share little else."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import expit
+
+from brainseek.arrays import Array
+from brainseek.methods.base import Matrix
+from brainseek.methods.neuron import CONVINCING_SCORE, NeuronModel
+from brainseek.methods.neuron.cells import Cells
+from brainseek.methods.neuron.stencil import stencil_of
+
+_CANDIDATES = 64  # lines for each half
+_MOST_FLIES = 12  # of a line
+_LEAST_MATCH = 0.15
+_ON_SHAPE_UM = 3.5
+_PATCH_CELLS = 8
+_OFF_TARGET_COST = 3.0
+
+
+@dataclass(frozen=True)
+class Target:
+    zone: Array  # bool per cell: staining here is not off target
+    match: Array  # (sides, rows): how well each image labels the target, and its mirror image if that is as good
+    size: int | None = None  # a shape's cells
+
+
+class Flies(NamedTuple):
+    """Per row of the matrix."""
+
+    lines: Array  # a number for each line
+    stochastic: Array
+
+
+class Pair(NamedTuple):
+    first: Array  # a line's rows, the best match first
+    second: Array
+    score: float
+    target: float
+    off_target: float  # in cells
+    unseen: float
+    mirrored: bool
+
+
+class Expression(NamedTuple):
+    """(lines, cells), from 0 to 1."""
+
+    seen: Array  # the share of a line's flies that stain the cell
+    unknown: Array  # 1 where no fly could have shown that it does not
+
+
+def shape_zone(shape: Array, cells: Cells, *, mirror: bool) -> Array:
+    zone = np.zeros(len(cells), bool)
+    zone[stencil_of(shape, cells).cells] = True
+    return zone | zone[cells.twins] if mirror else zone
+
+
+def shape_target(model: NeuronModel, matrix: Matrix, shape: Array, *, mirror: bool) -> Target:
+    match = model.score(matrix, shape).match[: 1 + mirror]
+    size = np.count_nonzero(stencil_of(shape, model.cells).distances_um < _ON_SHAPE_UM)
+    return Target(shape_zone(shape, model.cells, mirror=mirror), match * (match > _LEAST_MATCH), 2 * max(1, int(size)))
+
+
+def best_pairs(
+    model: NeuronModel, matrix: Matrix, target: Target, flies: Flies, halves: Sequence[Array], limit: int
+) -> list[Pair]:
+    """`halves` has a bool per row for each half: the images that may stand for it."""
+    best = target.match.max(axis=0)
+    first, second = (_candidates(best, flies.lines, allowed) for allowed in halves)
+    if not (first and second):
+        return []
+    same = np.array_equal(*halves)
+    a = expression_of(model, matrix, first, flies.stochastic)
+    b = a if same else expression_of(model, matrix, second, flies.stochastic)
+    shared, coherent, unseen = _off_target(a, b, ~target.zone, model.cells)
+    if target.size:
+        match_a, match_b = (np.array([target.match[:, rows].max(axis=1) for rows in half]) for half in (first, second))
+        # Lines near the best match have the neuron, and then only what else they share should count.
+        top = max(match_a.max(), match_b.max(), CONVINCING_SCORE)
+        sure = expit(10 * match_a / top - 5)[:, None] * expit(10 * match_b / top - 5)
+        sides, worth, size = sure.argmax(axis=2), sure.max(axis=2), np.array(target.size)
+        labelled = np.minimum(match_a[:, None], match_b).max(axis=2)
+    else:
+        size = a.seen[:, target.zone] @ b.seen[:, target.zone].T
+        labelled, sides = size / max(1, target.zone.sum()), np.zeros(size.shape)
+        worth = np.sqrt(labelled)
+    scores = worth * size / (size + _OFF_TARGET_COST * (coherent + unseen) + 1e-9)
+
+    pairs: dict[frozenset[int], Pair] = {}
+    for i, j in zip(*np.unravel_index(np.argsort(-scores, axis=None, kind="stable"), scores.shape), strict=True):
+        lines = frozenset(flies.lines[[first[i][0], second[j][0]]].tolist())
+        if len(lines) == 2 and labelled[i, j] > 0 and len(pairs) < limit:
+            measures = (float(values[i, j]) for values in (scores, labelled, shared, unseen))
+            pairs.setdefault(lines, Pair(first[i], second[j], *measures, mirrored=bool(sides[i, j])))  # type: ignore[misc]
+    return list(pairs.values())
+
+
+def expression_of(model: NeuronModel, matrix: Matrix, lines: Sequence[Array], stochastic: Array) -> Expression:
+    """Of lines, each given as its rows. A stochastic image shows what is there, and never what is not."""
+    lines = [rows[:_MOST_FLIES] for rows in lines]
+    ends = np.cumsum([len(rows) for rows in lines])[:-1]
+    stained, unimaged = (np.split(images, ends) for images in model.images(matrix, np.concatenate(lines)))
+    seen, unknown = (np.empty((len(lines), len(model.cells)), np.float32) for _ in range(2))
+    for i, rows in enumerate(lines):
+        whole = ~stochastic[rows]
+        witnesses = (stained[i][whole] | ~unimaged[i][whole]).sum(axis=0, dtype=np.uint8)
+        np.divide(stained[i][whole].sum(axis=0, dtype=np.uint8), np.maximum(1, witnesses), out=seen[i])
+        seen[i, stained[i][~whole].any(axis=0)] = 1
+        unknown[i] = (witnesses == 0) & (seen[i] == 0)
+    return Expression(seen, unknown)
+
+
+def _candidates(match: Array, lines: Array, allowed: Array) -> list[Array]:
+    rows = np.flatnonzero(allowed)
+    rows = rows[np.argsort(-match[rows], kind="stable")]
+    leaders = rows[np.sort(np.unique(lines[rows], return_index=True)[1])[:_CANDIDATES]]
+    return [rows[lines[rows] == lines[leader]] for leader in leaders if match[leader] > 0]
+
+
+def _off_target(a: Expression, b: Expression, outside: Array, cells: Cells) -> tuple[Array, Array, Array]:
+    """Per pair, in cells: what both stain, how much of that looks like the same neurons, and what they might share.
+
+    Neurons that merely cross make up little of either line's staining around them, and a shared one much.
+    """
+    patches = (np.argwhere(cells.numbers >= 0) // _PATCH_CELLS) @ [1 << 20, 1 << 10, 1]
+    order = np.flatnonzero(outside)[np.argsort(np.minimum(patches, patches[cells.twins])[outside], kind="stable")]
+    starts = np.flatnonzero(np.diff(np.minimum(patches, patches[cells.twins])[order])) + 1
+    shared, coherent, unseen = np.zeros((3, len(a.seen), len(b.seen)), np.float32)
+    for patch in np.split(order, starts):
+        seen_a, seen_b, unknown_a, unknown_b = (part.take(patch, 1) for part in (a.seen, b.seen, a.unknown, b.unknown))
+        both = seen_a @ seen_b.T
+        shared += both
+        coherent += both**2 / (np.outer(np.linalg.norm(seen_a, axis=1), np.linalg.norm(seen_b, axis=1)) + 1e-6)
+        if unknown_a.any() or unknown_b.any():
+            # Where neither is known, they count as sharing all that a usual line stains there.
+            usual = (seen_a.mean(axis=0) + seen_b.mean(axis=0)) / 2 + 0.01
+            unseen += unknown_a @ (seen_b + usual * unknown_b).T + seen_a @ unknown_b.T
+    return shared, coherent, unseen

@@ -1,0 +1,67 @@
+"""Queries that are held in memory, as the files that the server reads. navis neurons are known by their attributes."""
+
+import io
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import IO, Any, NamedTuple
+
+from brainseek.client.handle import as_upload
+from brainseek.errors import InputError
+
+_NODE_COLUMNS = ["node_id", "x", "y", "z", "parent_id"]
+
+
+class Source(NamedTuple):
+    file: tuple[str, IO[bytes]]
+    options: dict[str, Any]  # how to read it, as far as the query itself says
+
+
+@contextmanager
+def opened(query: Any) -> Iterator[Source]:
+    """A path, a navis neuron, its table of nodes, (n, 3) points (x, y, z), a (z, y, x) volume or an RGB picture."""
+    if isinstance(query, str | os.PathLike):
+        with as_upload(query) as file:
+            yield Source(file, {})
+    else:
+        yield _in_memory(query)
+
+
+def _in_memory(query: Any) -> Source:
+    import numpy as np  # a search by id or file starts faster without
+
+    nodes = getattr(query, "nodes", query)
+    if set(_NODE_COLUMNS) <= set(getattr(nodes, "columns", ())):
+        return _skeleton(nodes[_NODE_COLUMNS].itertuples(index=False), query)
+    array = np.asarray(getattr(query, "vertices", getattr(query, "points", query)))
+    if array.dtype.kind in "biuf" and array.ndim == 2 and array.shape[1] == 3:
+        return _skeleton(((number, *point, -1) for number, point in enumerate(array.tolist(), 1)), query)
+    if array.dtype.kind in "biuf" and array.ndim in (2, 3) and array.size:
+        return _tiff(array)
+    raise InputError(
+        f"A {type(query).__name__} of shape {array.shape} cannot be a query. Give a file, a navis skeleton, mesh or "
+        "dotprops, (n, 3) points (x, y, z), a (z, y, x) volume or a (y, x, 3) picture."
+    )
+
+
+def _skeleton(nodes: Iterator[tuple[Any, ...]], neuron: Any) -> Source:
+    units = getattr(neuron, "units_xyz", None)
+    has_units = units is not None and not units.dimensionless
+    sizes = units.to("um").magnitude.tolist() if units is not None and has_units else [1, 1, 1]
+    # The server scales all axes alike, so y and z are put in the unit of x.
+    y_scale, z_scale = sizes[1] / sizes[0], sizes[2] / sizes[0]
+    text = "".join(f"{node} 0 {x} {y * y_scale} {z * z_scale} 1 {parent}\n" for node, x, y, z, parent in nodes)
+    return Source(("query.swc", io.BytesIO(text.encode())), {"unit": str(sizes[0])} if has_units else {})
+
+
+def _tiff(array: Any) -> Source:
+    import tifffile
+
+    is_mask, is_rgb = array.dtype == bool, array.ndim == 3 and array.shape[2] == 3
+    layout = (
+        {"photometric": "rgb"} if is_rgb else {"photometric": "minisblack", "metadata": {"axes": "ZYX"[-array.ndim :]}}
+    )
+    file = io.BytesIO()
+    tifffile.imwrite(file, array.view("uint8") if is_mask else array, compression="zlib" if is_mask else None, **layout)
+    file.seek(0)
+    return Source(("query.tif", file), {"kind": "mask"} if is_mask else {})

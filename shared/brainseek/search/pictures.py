@@ -1,0 +1,39 @@
+"""Pictures of the evidence, from the request to a PNG file."""
+
+import io
+
+from PIL import Image
+
+from brainseek.api.neurons import Picture
+from brainseek.arrays import Array
+from brainseek.errors import ConflictError, InputError
+from brainseek.imaging import overlays
+from brainseek.imaging.anatomy import anatomy
+from brainseek.imaging.shapes import mirror
+from brainseek.intake.uploads import Upload
+from brainseek.search.index import Index
+from brainseek.search.queries import points_of
+
+
+def draw(index: Index, request: Picture) -> Array:
+    space, framing = index.required_space, (request.view, request.depth)
+    shape = points_of(index, request.shape) if request.shape else None
+    if request.image and not request.upload:
+        signal = index.signal(index.folder(request.image))
+    elif request.upload and not request.image:
+        signal = index.signal(Upload(index.backend, index.id, request.upload).image_folder())
+    elif shape is not None and not request.image:
+        return overlays.shape_on_brain(mirror(shape, space) if request.mirrored else shape, space, *framing)
+    else:
+        raise InputError('A picture shows a "shape", or one of "image" and "upload", or the shape over that.')
+    if shape is None:
+        return overlays.colour_by_depth(signal, *framing)
+    if signal.grid != anatomy(space).grid:
+        raise ConflictError(f"{index.name} is being reindexed for another template.", cause="reindexing")
+    return overlays.overlay(shape, signal, space, *framing, mirrored=request.mirrored)
+
+
+def as_png(picture: Array) -> bytes:
+    file = io.BytesIO()
+    Image.fromarray(picture).save(file, "PNG", compress_level=1)
+    return file.getvalue()

@@ -1,0 +1,89 @@
+"""Split-GAL4 crosses, from the request to the list and to the picture of one cross."""
+
+import numpy as np
+
+from brainseek.analysis import splits
+from brainseek.analysis.anatomy import overall_staining, staining_bounds
+from brainseek.api.neurons import Cross, Half, SplitPicture, SplitRequest, SplitResult, SplitTarget
+from brainseek.arrays import Array
+from brainseek.errors import InputError
+from brainseek.imaging import overlays
+from brainseek.imaging.shapes import check_same_space
+from brainseek.methods.neuron import CONVINCING_SCORE
+from brainseek.search.index import Index
+from brainseek.search.lines import Lines
+from brainseek.search.queries import points_of
+
+
+def design_splits(index: Index, request: SplitRequest) -> SplitResult:
+    lines, shape = Lines(index), _shape_of(index, request)
+    if shape is not None:
+        target = splits.shape_target(lines.model, lines.matrix, shape, mirror=request.mirror)
+        matches = target.match.max(axis=0)
+    else:
+        shares, regions = index.staining[lines.slots], lines.space.select(request.regions)
+        matches = staining_bounds(shares, lines.stochastic, lines.space, regions)[0]
+        # A line that stains everything fills the target too, so candidates are picked by their cosine with it.
+        merit = matches / np.sqrt(np.fmax(overall_staining(shares, lines.space), 1e-9))
+        target = splits.Target(_zone(lines, request, None), merit[None])
+    halves = [lines.selected(request.ad), lines.selected(request.dbd)]
+    flies = splits.Flies(lines.numbers, lines.stochastic)
+    pairs = splits.best_pairs(lines.model, lines.matrix, target, flies, halves, request.limit)
+    cell_um3 = float(np.prod(lines.model.cells.grid.voxel_um))
+
+    def half(rows: Array) -> Half:
+        return Half(
+            line=lines.name(rows[0]),
+            flies=lines.flies(rows),
+            stochastic=bool(lines.stochastic[rows].all()),
+            match=round(float(matches[rows[0]]), 4),
+            image=lines.entry(rows[0]).name,
+            metadata=lines.entry(rows[0]).fields,
+        )
+
+    crosses = [
+        Cross(
+            ad=half(pair.first),
+            dbd=half(pair.second),
+            score=round(pair.score, 6),
+            target=round(pair.target, 4),
+            off_target_um3=round(pair.off_target * cell_um3),
+            unseen_um3=round(pair.unseen * cell_um3),
+            mirrored=pair.mirrored,
+        )
+        for pair in pairs
+    ]
+    notes = [
+        f"No image passes the filters for the {name} half."
+        for name, rows in zip(("AD", "DBD"), halves, strict=True)
+        if not rows.any()
+    ]
+    if not (notes or any(shape is None or cross.target >= CONVINCING_SCORE for cross in crosses)):
+        notes.append("No two lines both label the target convincingly.")
+    return SplitResult(generation=lines.generation, space=lines.space.name, crosses=crosses, notes=notes)
+
+
+def draw_cross(index: Index, request: SplitPicture) -> Array:
+    lines = Lines(index)
+    zone = _zone(lines, request, _shape_of(index, request))
+    rows = [lines.rows_of(request.lines[0], request.ad), lines.rows_of(request.lines[1], request.dbd)]
+    seen, unknown = splits.expression_of(lines.model, lines.matrix, rows, lines.stochastic)
+    shared, possible = seen.prod(axis=0), (seen + unknown).prod(axis=0)
+    # Where neither line is known, a faint blue leaves the rest visible.
+    unseen = (possible - shared) * np.where(unknown.all(axis=0), 0.1, 1)
+    on_target, off_target, unseen = map(lines.model.cells.volume, (shared * zone, shared * ~zone, unseen))
+    return overlays.intersection(on_target, off_target, unseen, lines.space, request.view, request.depth)
+
+
+def _shape_of(index: Index, target: SplitTarget) -> Array | None:
+    if bool(target.shape) == bool(target.regions):
+        raise InputError('The target of a cross is either a "shape" or some "regions".')
+    if target.space:
+        check_same_space(target.space, index.required_space)
+    return points_of(index, target.shape) if target.shape else None
+
+
+def _zone(lines: Lines, target: SplitTarget, shape: Array | None) -> Array:
+    if shape is None:
+        return np.isin(lines.model.cells.regions, lines.space.select(target.regions))
+    return splits.shape_zone(shape, lines.model.cells, mirror=target.mirror)
