@@ -29,3 +29,9 @@ def test_a_row_that_could_mean_two_files_is_reported():
 
 def test_an_exact_row_is_not_overruled_by_a_loose_one():
     assert match_rows(["fly1", "a/fly1.tif"], IDS)[0] == {"a/fly1.tif": "a/fly1.tif"}
+
+
+def test_two_rows_that_could_mean_one_file_are_reported():
+    matches, [warning] = match_rows(["a/w.tif", "b/w.tif"], ["w.tif"])
+    assert not matches
+    assert "a/w.tif and b/w.tif" in warning
