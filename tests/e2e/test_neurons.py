@@ -78,9 +78,9 @@ def test_the_first_cross_shares_the_neuron_alone(stack, flies, swc, tmp_path):
     done = stack.cli("splits", flies.name, swc, "--dbd=line=SIM001", "--format=csv", "--picture", tmp_path / "x.png")
     first = table_of(done.stdout)[0]
     assert (first["ad"], first["dbd"], first["ad flies"], first["mirrored"]) == ("SIM002", "SIM001", "3", "False")
-    picture = (tmp_path / "x.png").read_bytes()
-    assert pixels_of(picture, GREEN) > pixels_of(picture, MAGENTA)
-    assert pixels_of(flies.cross_picture("SIM005", "SIM006", swc), MAGENTA) > pixels_of(picture, MAGENTA)
+    best, other = (tmp_path / "x.png").read_bytes(), flies.cross_picture("SIM005", "SIM006", swc)
+    assert pixels_of(best, GREEN) > 3 * pixels_of(other, GREEN)
+    assert pixels_of(best, MAGENTA) < pixels_of(other, MAGENTA)
 
 
 def test_crosses_for_neuropils_are_exported(stack, flies):

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +11,7 @@ from scipy.special import expit
 from brainseek.arrays import Array
 from brainseek.methods.base import Matrix
 from brainseek.methods.neuron import CONVINCING_SCORE, NeuronModel
-from brainseek.methods.neuron.cells import Cells
+from brainseek.methods.neuron.cells import OUTSIDE, Cells
 from brainseek.methods.neuron.stencil import stencil_of
 
 _CANDIDATES = 64  # lines for each half
@@ -93,8 +94,8 @@ def best_pairs(
     for i, j in zip(*np.unravel_index(np.argsort(-scores, axis=None, kind="stable"), scores.shape), strict=True):
         lines = frozenset(flies.lines[[first[i][0], second[j][0]]].tolist())
         if len(lines) == 2 and labelled[i, j] > 0 and len(pairs) < limit:
-            measures = (float(values[i, j]) for values in (scores, labelled, shared, unseen))
-            pairs.setdefault(lines, Pair(first[i], second[j], *measures, mirrored=bool(sides[i, j])))  # type: ignore[misc]
+            score, on, off, open_ = (float(values[i, j]) for values in (scores, labelled, shared, unseen))
+            pairs.setdefault(lines, Pair(first[i], second[j], score, on, off, open_, bool(sides[i, j])))
     return list(pairs.values())
 
 
@@ -125,11 +126,9 @@ def _off_target(a: Expression, b: Expression, outside: Array, cells: Cells) -> t
 
     Neurons that merely cross make up little of either line's staining around them, and a shared one much.
     """
-    patches = (np.argwhere(cells.numbers >= 0) // _PATCH_CELLS) @ [1 << 20, 1 << 10, 1]
-    order = np.flatnonzero(outside)[np.argsort(np.minimum(patches, patches[cells.twins])[outside], kind="stable")]
-    starts = np.flatnonzero(np.diff(np.minimum(patches, patches[cells.twins])[order])) + 1
     shared, coherent, unseen = np.zeros((3, len(a.seen), len(b.seen)), np.float32)
-    for patch in np.split(order, starts):
+    for whole_patch in _patches(cells):
+        patch = whole_patch[outside[whole_patch]]
         seen_a, seen_b, unknown_a, unknown_b = (part.take(patch, 1) for part in (a.seen, b.seen, a.unknown, b.unknown))
         both = seen_a @ seen_b.T
         shared += both
@@ -139,3 +138,12 @@ def _off_target(a: Expression, b: Expression, outside: Array, cells: Cells) -> t
             usual = (seen_a.mean(axis=0) + seen_b.mean(axis=0)) / 2 + 0.01
             unseen += unknown_a @ (seen_b + usual * unknown_b).T + seen_a @ unknown_b.T
     return shared, coherent, unseen
+
+
+@lru_cache(maxsize=8)
+def _patches(cells: Cells) -> list[Array]:
+    """The cells of each cube of about 40 um, together with their mirror images."""
+    cubes = (np.argwhere(cells.numbers != OUTSIDE) // _PATCH_CELLS) @ [1 << 20, 1 << 10, 1]
+    cubes = np.minimum(cubes, cubes[cells.twins])
+    order = np.argsort(cubes, kind="stable")
+    return np.split(order, np.flatnonzero(np.diff(cubes[order])) + 1)

@@ -109,6 +109,7 @@ def _depth_colours(volume: Array, grid: Grid, view: View, depth_um: Depth) -> Ar
 def _brain(space: Space, view: View) -> Array:
     """The neuropils' thickness along the line of sight, as a dim grey."""
     thickness = np.sqrt(anatomy(space).neuropil.transpose(VIEW_AXES[view]).sum(axis=0), dtype=np.float32)
+    thickness -= thickness.min()  # blocks that stand in for neuropils fill the grid, and show nothing
     return (_BRAIN_GREY * thickness / max(1, thickness.max()))[..., None]
 
 

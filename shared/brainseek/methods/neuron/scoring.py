@@ -18,9 +18,10 @@ from brainseek.methods.neuron.stencil import Stencil
 
 _ONE = 1 << 14  # a share of 1, in int16 sums
 _BEND = 0.3  # the smaller, the more a missing stretch costs
+_WORST_CONTRAST = -0.08  # of a stretch that lies beside staining, not in it
 _GUIDES = 16
 _LEAST_GUIDE_SCORE = 0.2
-_GUIDES_SAY = 0.7  # in the second pass, against the shape as given
+_GIVEN_WEIGHT = 0.15  # in the second pass, of a usual cell of the shape against the cell most typical of the guides
 _RIVAL_SHARE = 0.2
 _PRIOR_SIDES = 20  # unstained ones, so that in a small collection no cell seems common
 _POOL = 150
@@ -37,7 +38,7 @@ class Scores(NamedTuple):
 
 def score_shape(matrix: Matrix, stencil: Stencil, cells: Cells) -> Scores:
     scorer = _Scorer(matrix, stencil, cells)
-    match = scorer.score(stencil.closeness * scorer.rarity, stencil.surround * (scorer.usual + 0.01))
+    match = scorer.score(stencil.weights * scorer.rarity, stencil.surround * (scorer.usual + 0.01))
     if (match > _LEAST_GUIDE_SCORE).any():
         match = scorer.score(*_sharpened(scorer, stencil, match))
     return Scores(match.reshape(2, -1), scorer.coverage.reshape(2, -1))
@@ -51,13 +52,14 @@ def _sharpened(scorer: "_Scorer", stencil: Stencil, match: Array) -> tuple[Array
     rivals = np.flatnonzero((match < floor) & (match > np.quantile(match, 1 - _RIVAL_SHARE)))
     shared = scorer.stained.count(rivals) / (len(rivals) + _PRIOR_SIDES)
     typical = (shown - scorer.usual).clip(min=0) ** 3
-    wanted = (1 - _GUIDES_SAY) * stencil.closeness + _GUIDES_SAY * typical / max(typical.max(), 1e-9)
+    given = stencil.weights / np.average(stencil.weights, weights=stencil.weights)
+    wanted = _GIVEN_WEIGHT * given + typical / max(typical.max(), 1e-9)
     return wanted * (1 - shared) ** 2, stencil.surround * (shared + 0.03) * (1.001 - shown) ** 3
 
 
 def stained_share(matrix: Matrix, stencil: Stencil, cells: Cells) -> Array:
     """(2, images): how much of a shape and of its mirror image may be stained. Unimaged cells count half."""
-    weights, whole = stencil.closeness * _ONE / stencil.closeness.sum(), np.zeros_like(stencil.parts)
+    weights, whole = stencil.weights * _ONE / stencil.weights.sum(), np.zeros_like(stencil.parts)
     stained, unimaged = (
         excerpt.by_side(excerpt.sums(np.rint(weights), whole, 1)) / _ONE
         for excerpt in (_stained(matrix, stencil.cells, cells), _unimaged(matrix, stencil.cells, cells))
@@ -72,11 +74,10 @@ class _Scorer:
         self._near = ~stencil.surround
         self.usual = self.stained.count() / (len(self.stained) + _PRIOR_SIDES)
         self.rarity = -np.log(0.99 * self.usual + 0.01)
-        # The nearest cell of each block and stretch stands for the rest.
-        closeness = stencil.closeness
-        near = np.flatnonzero(closeness)
-        _, first, pair = np.unique(cells.blocks[stencil.cells[near]] * self._count + self._parts[near], True, True)
-        parts, weights = self._parts[near[first]], np.bincount(pair, closeness[near])
+        near = np.flatnonzero(stencil.weights)
+        pairs = cells.blocks[stencil.cells[near]] * self._count + self._parts[near]
+        _, first, pair = np.unique(pairs, return_index=True, return_inverse=True)  # a block is read once per stretch
+        parts, weights = self._parts[near[first]], np.bincount(pair, stencil.weights[near])
         sizes = np.bincount(parts, weights, self._count)
         unimaged = _unimaged(matrix, stencil.cells[near[first]], cells)
         self._unimaged = unimaged.sums(np.rint(_ONE * weights / sizes[parts]), parts, self._count)
@@ -121,9 +122,11 @@ def _combine(contrasts: Array, unimaged: Array, shares: Array) -> Array:
     for part in range(len(shares)):
         for i in range(len(totals)):
             imaged = max(tiny, one - np.float32(unimaged[part, i]) / np.float32(_ONE))
-            contrast = min(one, max(zero, np.float32(contrasts[part, i]) / np.float32(_ONE) / imaged))
+            contrast = min(
+                one, max(np.float32(_WORST_CONTRAST), np.float32(contrasts[part, i]) / np.float32(_ONE) / imaged)
+            )
             totals[i] += shares[part] * imaged * (np.sqrt(contrast + bend) - np.sqrt(bend))
             seen[i] += shares[part] * imaged
     for i in range(len(totals)):
-        totals[i] /= np.sqrt(seen[i]) * (np.sqrt(one + bend) - np.sqrt(bend))
+        totals[i] = max(zero, totals[i]) / (np.sqrt(seen[i]) * (np.sqrt(one + bend) - np.sqrt(bend)))
     return totals

@@ -1,4 +1,4 @@
-"""The cells in and around a shape: how far each is from it, and which stretch of it each belongs to."""
+"""The cells in and around a shape: how far each is from it, how much of it each holds, and of which stretch."""
 
 from dataclasses import dataclass
 
@@ -12,11 +12,12 @@ from brainseek.methods.neuron.cells import OUTSIDE, Cells
 NEAR_UM = 6.5  # as far as registration and individuals stray; the surround starts here
 REACH_UM = 11.0
 
-_TOLERANCE_UM = 1.4
+_TOLERANCE_UM = 1.2
+_CORNERS = np.array(list(np.ndindex(2, 2, 2)))
 _PART_RADIUS_UM = 12.0
 _MOST_PARTS = 24
 _MOST_POINTS = 20_000
-_MOST_CELLS = 4000
+_MOST_CELLS = 8000  # a large neuron has 5,000
 
 
 @dataclass(frozen=True)
@@ -26,11 +27,7 @@ class Stencil:
     cells: Array
     distances_um: Array
     parts: Array  # from 0
-
-    @property
-    def closeness(self) -> Array:
-        """From 1 on the shape to 0 in its surround."""
-        return np.exp(-0.5 * (self.distances_um / _TOLERANCE_UM) ** 2) * ~self.surround
+    weights: Array  # how much of the shape lies there; 0 in the surround
 
     @property
     def surround(self) -> Array:
@@ -39,7 +36,7 @@ class Stencil:
     def sample(self) -> "Stencil":
         """No more cells than a score needs. Steps of the golden ratio never fall in with the rows of the grid."""
         kept = np.arange(len(self.cells)) * (5**0.5 - 1) / 2 % 1 * len(self.cells) < _MOST_CELLS
-        return Stencil(self.cells[kept], self.distances_um[kept], self.parts[kept])
+        return Stencil(self.cells[kept], self.distances_um[kept], self.parts[kept], self.weights[kept])
 
 
 def stencil_of(shape: Array, cells: Cells) -> Stencil:
@@ -47,9 +44,18 @@ def stencil_of(shape: Array, cells: Cells) -> Stencil:
     points = _thinned(shape, cells)
     distances, nearest = _nearest_points(points, np.array(grid.voxel_um), cells.numbers, len(cells))
     reached = np.flatnonzero(nearest != OUTSIDE)
-    if not (distances[reached] <= NEAR_UM).any():
+    weights = _spread(points, cells)[reached] * (distances[reached] <= NEAR_UM)
+    if not weights.any():
         raise InputError("This shape lies outside all regions of the collection's atlas.", cause="outside-brain")
-    return Stencil(reached, distances[reached], _parts(points)[nearest[reached]])
+    return Stencil(reached, distances[reached], _parts(points)[nearest[reached]], weights)
+
+
+def _spread(points: Array, cells: Cells) -> Array:
+    """Per cell, its share of the points. Each point is divided among the eight cells around it, by their nearness."""
+    corners = np.floor(points / cells.grid.voxel_um).astype(np.intp)[:, None] + _CORNERS
+    shares = np.exp(-0.5 * np.square((corners * cells.grid.voxel_um - points[:, None]) / _TOLERANCE_UM).sum(axis=2))
+    numbers = cells.numbers.take(np.ravel_multi_index(tuple(corners.T), cells.grid.shape, mode="clip").T)
+    return np.bincount(numbers.ravel() + 1, (shares / shares.sum(axis=1, keepdims=True)).ravel(), len(cells) + 1)[1:]
 
 
 def _thinned(shape: Array, cells: Cells) -> Array:
