@@ -1,10 +1,7 @@
 """All of BrainSeek on one machine."""
 
-import fcntl
 import os
-import shutil
 import socket
-import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -16,10 +13,13 @@ from brainseek import keys
 from brainseek.backend import Backend
 from brainseek.client import Client
 from brainseek.errors import ConflictError, UnavailableError
-from brainseek.home import KEY_FILE, URL_FILE
+from brainseek.home import KEY_FILE, RUN_LINK, SOCKET_FILE, URL_FILE
 from brainseek.jobs import ledger
 from brainseek.logs import configure_logging
+from brainseek.operations.scratch import remove_unless_in_use, scratch_folder
 from brainseek.settings import Settings
+from brainseek_cli.chores import doing_chores
+from brainseek_cli.installation import sole_owner
 from brainseek_cli.processes import SERVICES, children_of
 from brainseek_cli.supervisor import Child, Supervisor
 from brainseek_cli.valkey import valkey_command
@@ -31,22 +31,20 @@ _START_SECONDS = 120
 def running(settings: Settings) -> Iterator[tuple[Client, Supervisor]]:
     """Starts the services, and gives an admin's client once they answer."""
     configure_logging("up")
-    settings.home.mkdir(mode=0o700, parents=True, exist_ok=True)
     with ExitStack() as stack:
-        stack.enter_context(_sole_owner(settings.home))
+        stack.enter_context(sole_owner(settings.home))
         _check_port_is_free(settings)
         key = settings.api_key.get_secret_value() if settings.api_key else _kept_key(settings.home)
         environment = {"HOME": str(settings.home), "HOST": settings.host, "PORT": str(settings.port), "API_KEY": key}
         environment["ADMIN_READS_ANYWHERE"] = os.environ.get("BRAINSEEK_ADMIN_READS_ANYWHERE", "true")
-        servers = []
+        servers, run = [], stack.enter_context(_run_folder(settings.home))
         if not settings.redis_url:
-            # Not in the home folder: the path of a socket must be short.
-            path = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="brainseek-", dir="/tmp"))) / "valkey"
-            servers.append(Child("valkey", valkey_command(path)))
-            environment["REDIS_URL"] = f"unix://{path}"
-        _prepare(settings)
+            servers.append(Child("valkey", valkey_command(run / SOCKET_FILE)))
+            environment["REDIS_URL"] = f"unix://{run / SOCKET_FILE}"
+        backend = _prepared(settings.model_copy(update={"redis_url": settings.redis_url or environment["REDIS_URL"]}))
         named = {f"BRAINSEEK_{name}": value for name, value in environment.items()}
-        supervisor = stack.enter_context(Supervisor([*servers, *children_of(SERVICES, settings, named)]))
+        supervisor = stack.enter_context(Supervisor([*servers, *children_of(SERVICES, settings, named, run)]))
+        stack.enter_context(doing_chores(backend, supervisor, run))
         host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(settings.host, settings.host)
         client = stack.enter_context(Client(f"http://{f'[{host}]' if ':' in host else host}:{settings.port}", key))
         (settings.home / URL_FILE).write_text(client.url)
@@ -63,14 +61,18 @@ def announce(client: Client, settings: Settings) -> str:
 
 
 @contextmanager
-def _sole_owner(home: Path) -> Iterator[None]:
-    with (home / "up.lock").open("a") as lock:
+def _run_folder(home: Path) -> Iterator[Path]:
+    """Not in the home folder, because the path of a socket must be short. Its lock keeps cleaners of /tmp away."""
+    link = home / RUN_LINK
+    if link.is_symlink() and link.readlink().match("/tmp/brainseek-*"):  # a predecessor was killed
+        remove_unless_in_use(link.readlink())
+    link.unlink(missing_ok=True)
+    with scratch_folder(Path("/tmp")) as folder:
+        link.symlink_to(folder)
         try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError as error:
-            message = f"BrainSeek is running on {home} already. Stop it, or set BRAINSEEK_HOME to another folder."
-            raise ConflictError(message, cause="home-in-use") from error
-        yield
+            yield folder
+        finally:
+            link.unlink(missing_ok=True)
 
 
 def _check_port_is_free(settings: Settings) -> None:
@@ -93,8 +95,7 @@ def _kept_key(home: Path) -> str:
     return path.read_text().strip()
 
 
-def _prepare(settings: Settings) -> None:
-    shutil.rmtree(settings.home / "scratch", ignore_errors=True)
+def _prepared(settings: Settings) -> Backend:
     backend = Backend(settings)
     backend.prepare()
     if not settings.database_url:  # no other machine has workers, so what seems to run was interrupted
@@ -102,6 +103,7 @@ def _prepare(settings: Settings) -> None:
             for job in ledger.running(session, expired_only=False):
                 ledger.postpone(session, job, 0)
     backend.catalog.engine.dispose()
+    return backend
 
 
 def _wait_for(client: Client) -> None:

@@ -2,8 +2,9 @@
 
 import sys
 from collections.abc import Iterable
+from pathlib import Path
 
-from brainseek.jobs.kinds import SERVICE_QUEUES, Queue
+from brainseek.jobs.kinds import SCHEDULER, SERVICE_QUEUES, Queue
 from brainseek.settings import Settings
 from brainseek_cli.supervisor import Child
 
@@ -16,7 +17,8 @@ _ONE_THREAD = dict.fromkeys(
 _PYTHON = (sys.executable, "-P", "-m")  # -P: the current folder's files are not modules
 
 
-def children_of(services: Iterable[str], settings: Settings, environment: dict[str, str]) -> list[Child]:
+def children_of(services: Iterable[str], settings: Settings, environment: dict[str, str], metrics: Path) -> list[Child]:
+    """All but the query service, which is a single process, write their metrics to the folder `metrics`."""
     commands: dict[str, list[str]] = {}
     for service in services:
         if service == "query":
@@ -24,8 +26,12 @@ def children_of(services: Iterable[str], settings: Settings, environment: dict[s
         for queue in SERVICE_QUEUES.get(service, ()):
             commands[queue] = _worker(service, queue, settings)
         if service == "model":
-            commands["scheduler"] = [*_PYTHON, "brainseek_model.scheduler"]
-    return [Child(name, command, _ONE_THREAD | environment) for name, command in commands.items()]
+            commands[SCHEDULER] = [*_PYTHON, "brainseek_model.scheduler"]
+    measured = {"PROMETHEUS_MULTIPROC_DIR": str(metrics)}
+    return [
+        Child(str(name), command, _ONE_THREAD | environment | ({} if name == "query" else measured))
+        for name, command in commands.items()
+    ]
 
 
 def _worker(service: str, queue: Queue, settings: Settings) -> list[str]:

@@ -90,6 +90,9 @@ class Supervisor:
                 child.end(deadline - time.monotonic())
         return kind is KeyboardInterrupt
 
+    def living(self) -> list[str]:
+        return [child.name for child in self.children if child.process]
+
     def wait(self) -> None:
         self._over.wait()
 

@@ -1,6 +1,7 @@
 """Starts the work that is due. It only ever submits jobs that are not in hand, so several may run at once."""
 
 import time
+from contextlib import suppress
 
 import structlog
 from sqlalchemy import select
@@ -8,12 +9,16 @@ from sqlalchemy.orm import Session
 
 from brainseek.backend import Backend
 from brainseek.catalog import generations
-from brainseek.catalog.tables import Collection, ImageState, Watch
-from brainseek.errors import UnavailableError
-from brainseek.intake.watches import list_soon
+from brainseek.catalog.collections import lock_collection
+from brainseek.catalog.tables import Collection, ImageState
+from brainseek.errors import NotFoundError, UnavailableError
+from brainseek.intake.watches import list_soon, watches_of
 from brainseek.jobs import kinds, ledger
-from brainseek.jobs.reconciler import reconcile
+from brainseek.jobs.reconciler import Reconciler
+from brainseek.jobs.throttle import release_due
 from brainseek.logs import configure_logging
+from brainseek.metrics.arrivals import ArrivalClock
+from brainseek.operations import facts
 from brainseek.settings import Settings
 
 log = structlog.get_logger()
@@ -23,15 +28,34 @@ _QUICK_FIT_IMAGES = 200
 _BACKFILL_REFIT_SECONDS = 60
 
 
-def tick(backend: Backend) -> None:
-    reconcile(backend)
+def tick(backend: Backend, arrivals: ArrivalClock) -> None:
     with backend.transaction() as session:
-        for watch in session.scalars(select(Watch).where(Watch.next_listing_at <= time.time())).all():
-            if not ledger.is_in_hand(session, kinds.DISCOVER, watch.collection_id, watch.id):
-                list_soon(session, watch)
-        for collection in session.scalars(select(Collection)).all():
+        _schedule_cleanup(session, backend.settings.cleanup_seconds)
+        collections = session.scalars(select(Collection.id)).all()
+    # One transaction each, so that workers never wait for more than one collection's turn.
+    for collection_id in collections:
+        with suppress(NotFoundError), backend.transaction() as session:
+            collection = lock_collection(session, collection_id)
+            _schedule_listings(session, collection)
+            release_due(session, collection)
             schedule_refit(session, collection)
             _schedule_encoding(session, collection)
+            arrivals.read(session, collection)
+
+
+def _schedule_cleanup(session: Session, period: float) -> None:
+    last = facts.recall(session, facts.LAST_CLEANUP) or facts.recall(session, facts.INSTALLATION)
+    if time.time() - last["at"] > period:
+        ledger.submit(session, kinds.CLEANUP, None, subject=kinds.ALL, priority=kinds.Priority.BULK)
+        facts.note(session, facts.LAST_CLEANUP, {"at": time.time()})
+
+
+def _schedule_listings(session: Session, collection: Collection) -> None:
+    for watch in watches_of(session, collection):
+        if watch.next_listing_at <= time.time() and not ledger.is_in_hand(
+            session, kinds.DISCOVER, collection.id, watch.id
+        ):
+            list_soon(session, watch)
 
 
 def schedule_refit(session: Session, collection: Collection) -> None:
@@ -61,9 +85,11 @@ def _schedule_encoding(session: Session, collection: Collection) -> None:
 def main() -> None:
     configure_logging("scheduler")
     backend = Backend(Settings())
+    reconciler, arrivals = Reconciler(backend), ArrivalClock()
     while True:
         try:
-            tick(backend)
+            reconciler.reconcile()
+            tick(backend, arrivals)
         except UnavailableError as error:
             log.warning("nothing scheduled", error=str(error))
         time.sleep(_TICK_SECONDS)

@@ -11,6 +11,9 @@ from fastapi import FastAPI
 from fastapi.middleware.cors import CORSMiddleware
 
 from brainseek.backend import Backend
+from brainseek.home import RUN_LINK
+from brainseek.metrics.gauges import OverviewCollector
+from brainseek.metrics.work import WorkCollector
 from brainseek.settings import Settings
 from brainseek_query import problems, routes, routing
 from brainseek_query.context import Services
@@ -29,6 +32,8 @@ def create_app(settings: Settings) -> FastAPI:
     # FastAPI's own documentation pages would load scripts from other hosts.
     app = FastAPI(title="BrainSeek", version=version("brainseek"), lifespan=lifespan, docs_url=None, redoc_url=None)
     app.state.services = services
+    # Under `brainseek up`, this service speaks for the workers too.
+    app.state.collectors = [OverviewCollector(services.backend), WorkCollector(settings.home / RUN_LINK)]
     for module in pkgutil.iter_modules(routes.__path__):
         importlib.import_module(f"{routes.__name__}.{module.name}")
     for router in (routing.reader, routing.writer, routing.admin, routing.public):

@@ -1,10 +1,12 @@
 """Who is calling, and whether they may."""
 
 import time
+from contextlib import suppress
 from typing import NamedTuple
 
 from fastapi import Request
 from fastapi.concurrency import run_in_threadpool
+from sqlalchemy.exc import IntegrityError
 
 from brainseek import keys
 from brainseek.api.access import Caller, Role
@@ -28,7 +30,7 @@ class Gatekeeper:
 
     def install_admin_key(self) -> None:
         if key := self._backend.settings.api_key:
-            with self._backend.catalog.write() as session:
+            with suppress(IntegrityError), self._backend.catalog.write() as session:  # another replica was first
                 keys.install_admin_key(session, key.get_secret_value())
 
     def forget(self) -> None:

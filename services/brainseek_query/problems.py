@@ -9,12 +9,14 @@ from starlette.exceptions import HTTPException
 
 from brainseek.api.base import Problem, explain_invalid
 from brainseek.errors import BrainSeekError
+from brainseek.metrics.requests import ERRORS
 
 MEDIA_TYPE = "application/problem+json"
 _HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": "5"}}
 
 
 def problem(status: int, detail: str, cause: str, headers: Mapping[str, str] | None = None) -> Response:
+    ERRORS.labels(status).inc()
     readable = detail.encode(errors="replace").decode()  # it may quote text that is not Unicode
     body = Problem(title=HTTPStatus(status).phrase, status=status, detail=readable, cause=cause)
     return Response(body.model_dump_json(), status, headers or _HEADERS.get(status), MEDIA_TYPE)

@@ -1,5 +1,6 @@
 """One router per role, so that no route can be written without saying who may call it."""
 
+import time
 from collections.abc import Awaitable, Callable, Coroutine
 from typing import Annotated, Any
 from urllib.parse import quote
@@ -11,6 +12,7 @@ from starlette.types import Message
 
 from brainseek.api.access import Role
 from brainseek.api.base import Problem
+from brainseek.metrics.requests import REQUEST_SECONDS
 from brainseek_query.context import Services
 
 COLLECTION = "/collections/{collection}"
@@ -34,11 +36,13 @@ def _router(role: Role) -> APIRouter:
             takes_files = "multipart" in getattr(self.body_field and self.body_field.field_info, "media_type", "")
 
             async def guarded(request: Request) -> Response:
+                started = time.perf_counter()
                 services: Services = request.app.state.services
                 request.state.caller = await services.gatekeeper.admit(request, role)
                 limit = services.backend.settings.upload_limit if takes_files else MAX_JSON_BYTES
                 response = await handle(Request(request.scope, _limited(request, limit)))
                 response.headers["X-Content-Type-Options"] = "nosniff"
+                REQUEST_SECONDS.labels(self.name).observe(time.perf_counter() - started)
                 return response
 
             return guarded

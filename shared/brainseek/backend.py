@@ -1,9 +1,8 @@
 """The catalog, the stores and the broker, wired together from the settings."""
 
-import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -18,6 +17,8 @@ from brainseek.catalog.database import Catalog
 from brainseek.errors import UnavailableError
 from brainseek.jobs import ledger
 from brainseek.jobs.broker import TASK, celery_app
+from brainseek.operations.installation import pair_up
+from brainseek.operations.scratch import scratch_folder
 from brainseek.settings import Settings
 from brainseek.storage import cache
 from brainseek.storage.places import Places
@@ -30,14 +31,20 @@ if TYPE_CHECKING:
 
 log = structlog.get_logger()
 
+CATALOG_FILE, OBJECTS_FOLDER = "catalog.sqlite", "objects"
+
+
+def sqlite_url(path: Path) -> str:
+    return URL.create("sqlite", database=str(path)).render_as_string()
+
 
 class Backend:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self.scratch_root = settings.home / "scratch"
-        self.scratch_root.mkdir(parents=True, exist_ok=True)
-        local = URL.create("sqlite", database=str(settings.home / "catalog.sqlite"))
-        self.catalog = Catalog(settings.database_url or local.render_as_string())
+        settings.home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        self.scratch_root.mkdir(exist_ok=True)
+        self.catalog = Catalog(settings.database_url or sqlite_url(settings.home / CATALOG_FILE))
         self.places = Places(settings)
         self.objects = self.places.open(self.places.own_uri)
 
@@ -69,6 +76,7 @@ class Backend:
             try:
                 migrate(self.catalog)
                 self.objects.create()
+                pair_up(self.catalog, self.objects)
                 return
             except UnavailableError as error:
                 log.warning("waiting to start", error=str(error))
@@ -82,11 +90,10 @@ class Backend:
             ready = ledger.take_for_publishing(session)
         try:
             for queue, job_id in ready:
-                self._broker.send_task(TASK, (job_id,), queue=str(queue))
+                log.debug("job published", job=job_id, queue=queue)
+                self._broker.send_task(TASK, (job_id,), queue=str(queue), task_id=str(job_id))
         except (KombuError, redis.RedisError, OSError) as error:  # the reconciler will publish them
             log.warning("the broker is away", error=str(error))
 
-    @contextmanager
-    def scratch(self) -> Iterator[Path]:
-        with tempfile.TemporaryDirectory(dir=self.scratch_root) as folder:
-            yield Path(folder)
+    def scratch(self) -> AbstractContextManager[Path]:
+        return scratch_folder(self.scratch_root)

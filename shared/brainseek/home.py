@@ -9,6 +9,8 @@ import platformdirs
 DEFAULT_PORT = 8750
 KEY_FILE = "admin.key"
 URL_FILE = "url"  # there while `brainseek up` runs
+RUN_LINK = "run"  # so is this link to the folder with its Valkey socket and its workers' metrics
+SOCKET_FILE = "valkey"
 
 
 def home_folder() -> Path:

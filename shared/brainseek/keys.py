@@ -8,9 +8,10 @@ from typing import Literal, get_args
 from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
-from brainseek.api.access import Role
+from brainseek.api.access import IssuedKey, KeyInfo, NewKey, Role
 from brainseek.catalog.tables import Key
-from brainseek.errors import UnauthorizedError
+from brainseek.errors import ConflictError, NotFoundError, UnauthorizedError, did_you_mean
+from brainseek.home import KEY_FILE
 
 ADMIN, KEY, SESSION, LINK = "admin", "key", "session", "link"
 LIFETIME_SECONDS = {SESSION: 30 * 24 * 3600, LINK: 24 * 3600}
@@ -33,6 +34,27 @@ def install_admin_key(session: Session, secret: str) -> None:
     session.execute(delete(Key).where(Key.kind == ADMIN, Key.digest != digest(secret)))
     if not session.scalar(select(Key).where(Key.digest == digest(secret))):
         session.add(Key(kind=ADMIN, name=ADMIN, digest=digest(secret), role="admin"))
+
+
+def list_keys(session: Session) -> list[KeyInfo]:
+    found = session.scalars(select(Key).where(Key.kind.in_((ADMIN, KEY))).order_by(Key.id))
+    return [KeyInfo.model_validate(key, from_attributes=True) for key in found]
+
+
+def issue(session: Session, wanted: NewKey) -> IssuedKey:
+    if wanted.name in {ADMIN, *(key.name for key in list_keys(session))}:
+        raise ConflictError(f"There is a key {wanted.name} already. Choose another name.", cause="name-taken")
+    issued = IssuedKey(secret=new_secret(), created_at=time.time(), **wanted.model_dump())
+    session.add(Key(kind=KEY, digest=digest(issued.secret), **issued.model_dump(exclude={"secret"})))
+    return issued
+
+
+def revoke(session: Session, name: str) -> None:
+    """Ends the key's sessions and links too."""
+    if name == ADMIN:
+        raise ConflictError(f"To replace the admin key, change BRAINSEEK_API_KEY or delete {KEY_FILE}, and restart.")
+    if not session.scalars(delete(Key).where(Key.kind == KEY, Key.name == name).returning(Key.id)).all():
+        raise NotFoundError(f"There is no key {name}.{did_you_mean(name, (key.name for key in list_keys(session)))}")
 
 
 def find_key(session: Session, secret: str, kinds: tuple[str, ...] = (ADMIN, KEY, SESSION)) -> Key:

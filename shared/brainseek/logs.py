@@ -21,8 +21,10 @@ def configure_logging(service: str) -> None:
     handler = logging.StreamHandler()
     handler.setFormatter(formatter(processors=[formatter.remove_processors_meta, renderer], foreign_pre_chain=shared))
     logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
-    logging.getLogger("brainseek").setLevel(load_settings().log_level.upper())
+    level = load_settings().log_level
+    logging.getLogger("brainseek").setLevel(level.upper())
     structlog.configure(
         processors=[*shared, formatter.wrap_for_formatter],
+        wrapper_class=structlog.make_filtering_bound_logger(level),
         logger_factory=lambda *_: logging.getLogger("brainseek"),
     )

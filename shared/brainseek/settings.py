@@ -17,6 +17,7 @@ def _split_at_commas(value: Any) -> Any:
 
 
 CommaSeparated = Annotated[list[str], NoDecode, BeforeValidator(_split_at_commas)]
+Port = Annotated[int, Field(ge=1, le=65535)]
 
 
 class Settings(BaseSettings):
@@ -29,7 +30,9 @@ class Settings(BaseSettings):
     api_key: SecretStr | None = None
     """The admin key."""
     host: str = "127.0.0.1"
-    port: int = DEFAULT_PORT
+    port: Port = DEFAULT_PORT
+    metrics_port: Port | None = None
+    """Where the ingest and model services answer /metrics and /healthz. Without it, 8751 and 8752."""
     log_level: Annotated[Literal["debug", "info", "warning", "error"], BeforeValidator(str.lower)] = "info"
 
     redis_url: str | None = None
@@ -65,6 +68,10 @@ class Settings(BaseSettings):
     """How long a file in a folder must have been left alone before it is read."""
     lease_seconds: PositiveFloat = 30
     """How long a job's worker may be silent before the job is given to another."""
+    cleanup_seconds: PositiveFloat = 6 * 3600
+    """The time between two cleanups."""
+    cleanup_grace_seconds: PositiveFloat = 24 * 3600
+    """How long a generation or an object must have been out of use before it is deleted."""
 
     @property
     def required_redis_url(self) -> str:

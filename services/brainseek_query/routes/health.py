@@ -1,13 +1,9 @@
-"""For supervisors and load balancers. No key, and no data."""
+"""For supervisors, load balancers and Prometheus. No key, and no image ids or metadata."""
 
-from contextlib import suppress
-
-import redis
 from fastapi import Request, Response
-from sqlalchemy import select
+from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, REGISTRY, generate_latest
 
-from brainseek.backend import Backend
-from brainseek.errors import NotFoundError, UnavailableError
+from brainseek.operations.overview import availability
 from brainseek_query.routing import public
 
 
@@ -16,18 +12,15 @@ async def alive() -> dict[str, str]:
     return {"status": "ok"}
 
 
-@public.get("/readyz", responses={503: {"description": "Searches cannot be served"}})
+@public.get("/readyz", responses={503: {"description": "The catalog or the object store is away"}})
 def ready(request: Request, response: Response) -> dict[str, bool]:
     """Searches go on without Redis, so its absence is reported and does not make the service unready."""
-    backend: Backend = request.app.state.services.backend
-    found = {"catalog": False, "objects": False, "redis": False}
-    with suppress(UnavailableError), backend.catalog.read() as session:
-        found["catalog"] = bool(session.scalar(select(1)))
-    with suppress(UnavailableError):
-        with suppress(NotFoundError):
-            backend.objects.stat("ready")
-        found["objects"] = True
-    with suppress(redis.RedisError):
-        found["redis"] = bool(backend.redis.ping())
+    found = availability(request.app.state.services.backend)
     response.status_code = 200 if found["catalog"] and found["objects"] else 503
     return found
+
+
+@public.get("/metrics", response_class=Response)
+def metrics(request: Request) -> Response:
+    text = b"".join(generate_latest(collector) for collector in (REGISTRY, *request.app.state.collectors))
+    return Response(text, media_type=CONTENT_TYPE_PLAIN_0_0_4)

@@ -12,6 +12,9 @@ class Queue(StrEnum):
     LONG = "long"
 
 
+HELD = "held"  # starts the name of the queue, served by no worker, in which a throttled collection's files wait
+SCHEDULER = "scheduler"
+
 SERVICE_QUEUES = {
     "ingest": (Queue.DISCOVER, Queue.FEATURES, Queue.INTERACTIVE),
     "model": (Queue.ENCODE, Queue.LONG),
@@ -45,6 +48,8 @@ SURVEY = Kind("survey", Queue.DISCOVER)
 DESCRIBE = Kind("describe", Queue.FEATURES)
 DESCRIBE_UPLOAD = Kind("describe_upload", Queue.INTERACTIVE)
 LOCATE = Kind("locate", Queue.INTERACTIVE)
+SLICES = Kind("slices", Queue.INTERACTIVE)
+COMPARISON = Kind("comparison", Queue.INTERACTIVE)
 ENCODE = Kind("encode", Queue.ENCODE)
 FIRST_FIT = Kind("refit", Queue.ENCODE)  # quick, and must not wait for another collection's refit
 REFIT = Kind("refit", Queue.LONG)
@@ -55,3 +60,5 @@ CLUSTER = Kind("cluster", Queue.LONG)
 BATCH = Kind("batch", Queue.LONG)
 REVIEW = Kind("review", Queue.LONG)
 CLEANUP = Kind("cleanup", Queue.LONG)
+
+KEPT = (EVALUATE.name,)  # their results stay as long as the collection

@@ -2,19 +2,37 @@
 
 import time
 from collections.abc import Sequence
-from typing import Any
 
-from sqlalchemy import delete, exists, func, select, update
+from sqlalchemy import bindparam, delete, exists, func, select, update
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.orm import Session, aliased
 
-from brainseek.catalog.tables import File, FileState, Job, JobState, Json
-from brainseek.jobs.kinds import DESCRIBE, Kind, Priority
+from brainseek.catalog.tables import Collection, File, FileState, Job, JobState, Json
+from brainseek.jobs.kinds import DESCRIBE, HELD, Kind, Priority
 
 MAX_ATTEMPTS = 4
 REST_AFTER_FAILURE_SECONDS = 600
 WINDOW = 8  # messages per queue; a backlog waits in the catalog, where a prompt job can overtake it
 UNFINISHED = (JobState.WAITING, JobState.PUBLISHED, JobState.RUNNING)
+
+# Every job passes through these statements, and building one takes longer than running it.
+_SUBMIT = {
+    name: dialect.insert(Job)
+    .on_conflict_do_update(index_elements=[Job.slot], set_={"slot": Job.slot})
+    .returning(Job.id)
+    for name, dialect in (("sqlite", sqlite), ("postgresql", postgresql))
+}
+_COUNT_PUBLISHED = select(func.count()).where(Job.queue == bindparam("queue"), Job.state == JobState.PUBLISHED)
+_OTHER = aliased(Job)
+_READY = (
+    select(Job.id)
+    .where(Job.queue == bindparam("queue"), Job.state == JobState.WAITING, Job.due_at <= bindparam("now"))
+    .where(~exists().where(_OTHER.subject == Job.subject, _OTHER.state == JobState.RUNNING))
+    .order_by(Job.priority, Job.id)
+    .limit(bindparam("room"))
+    .with_for_update(skip_locked=True, of=Job)
+)
+_PUBLISH = update(Job).where(Job.id == bindparam("job")).values(state=JobState.PUBLISHED, due_at=bindparam("now"))
 
 
 def submit(
@@ -29,10 +47,11 @@ def submit(
 ) -> int:
     """The id of a new job, or of the one that already waits to do the same to this subject."""
     name = None if subject is None else subject_of(kind, collection_id, subject)
+    throttled = kind == DESCRIBE and session.get_one(Collection, collection_id).files_per_minute is not None
     values = {
         "collection_id": collection_id,
         "kind": kind.name,
-        "queue": kind.queue,
+        "queue": held_queue(collection_id) if throttled else kind.queue,
         "subject": name,
         "slot": name,
         "payload": payload or {},
@@ -40,10 +59,13 @@ def submit(
         "state": JobState.WAITING,
         "due_at": time.time() + delay,
     }
-    dialect: Any = sqlite if session.get_bind().dialect.name == "sqlite" else postgresql
-    upsert = dialect.insert(Job).on_conflict_do_update(index_elements=[Job.slot], set_={"slot": Job.slot})
     stir(session, kind.queue)
-    return session.connection().execute(upsert.returning(Job.id), values).scalar_one()
+    connection = session.connection()
+    return connection.execute(_SUBMIT[connection.dialect.name], values).scalar_one()
+
+
+def held_queue(collection_id: int | None) -> str:
+    return f"{HELD} {collection_id}"
 
 
 def is_in_hand(session: Session, kind: Kind, collection_id: int | None, subject: object) -> bool:
@@ -66,19 +88,12 @@ def stir(session: Session, queue: str) -> None:
 def take_for_publishing(session: Session) -> list[tuple[str, int]]:
     """Marks as published the jobs that fit the window of each stirred queue, and gives (queue, id) of each."""
     now, taken = time.time(), []
-    other = aliased(Job)
-    subject_is_busy = exists().where(other.subject == Job.subject, other.state == JobState.RUNNING)
+    session.flush()
     for queue in sorted(session.info.pop("stirred", ())):
-        published = select(func.count()).where(Job.queue == queue, Job.state == JobState.PUBLISHED)
-        ready = session.scalars(
-            select(Job.id)
-            .where(Job.queue == queue, Job.state == JobState.WAITING, Job.due_at <= now, ~subject_is_busy)
-            .order_by(Job.priority, Job.id)
-            .limit(max(0, WINDOW - session.execute(published).scalar_one()))
-            .with_for_update(skip_locked=True, of=Job)
-        ).all()
-        if ready:
-            session.execute(update(Job).where(Job.id.in_(ready)).values(state=JobState.PUBLISHED, due_at=now))
+        connection = session.connection()
+        room = WINDOW - connection.execute(_COUNT_PUBLISHED, {"queue": queue}).scalar_one()
+        if room > 0 and (ready := connection.scalars(_READY, {"queue": queue, "now": now, "room": room}).all()):
+            connection.execute(_PUBLISH, [{"job": job_id, "now": now} for job_id in ready])
             taken += [(queue, job_id) for job_id in ready]
     return taken
 

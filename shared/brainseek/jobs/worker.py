@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache, partial
+from typing import TypeAlias
 
 import structlog
 from sqlalchemy.orm import Session
@@ -16,11 +17,14 @@ from brainseek.backend import Backend
 from brainseek.catalog.tables import Job, Json
 from brainseek.errors import BrainSeekError, UnavailableError
 from brainseek.jobs import ledger
-from brainseek.jobs.kinds import TIME_LIMIT_SECONDS, Queue
+from brainseek.jobs.kinds import DISCOVER, TIME_LIMIT_SECONDS, Queue
+from brainseek.metrics.work import observe_job
 from brainseek.settings import Settings
 
 log = structlog.get_logger()
 _OUTAGE_PAUSE_SECONDS = 5
+
+_Entry: TypeAlias = Callable[[Session, Job], None]  # writes a job's outcome into the ledger
 
 
 class NotYetError(Exception):
@@ -65,40 +69,42 @@ def run_job(jobs_package: str, job_id: int) -> None:
         log.warning("job not claimed", job=job_id, error=str(error))
         return
     if job is not None:
-        task = Task(backend, job)
-        with structlog.contextvars.bound_contextvars(job=job.id, kind=job.kind):
+        task, started = Task(backend, job), time.perf_counter()
+        with structlog.contextvars.bound_contextvars(job=job.id, kind=job.kind, collection=job.collection_id):
             with _heartbeat(task):
-                outcome = _attempt(task, f"{jobs_package}.{job.kind}:run")
-            _record(task, outcome)
+                outcome, entry = _attempt(task, f"{jobs_package}.{job.kind}:run")
+                _record(task, entry)
+            seconds = time.perf_counter() - started
+            # Every watched place is listed every few seconds, which is no news.
+            (log.debug if job.kind == DISCOVER.name else log.info)(f"job {outcome}", seconds=round(seconds, 3))
+        observe_job(job, outcome, seconds)
 
 
-def _attempt(task: Task, handler: str) -> Callable[[Session, Job], None]:
-    started = time.perf_counter()
+def _attempt(task: Task, handler: str) -> tuple[str, _Entry]:
     try:
         result: Json | None = pkgutil.resolve_name(handler)(task)
     except NotYetError as wait:
-        return partial(ledger.postpone, seconds=wait.seconds)
+        return "postponed", partial(ledger.postpone, seconds=wait.seconds)
     except (UnavailableError, OSError) as error:
-        log.warning("job postponed", error=str(error))
+        log.warning("outage", error=str(error))
         time.sleep(0.5)  # the rest of the queue would fail the same way
-        return partial(ledger.postpone, seconds=_OUTAGE_PAUSE_SECONDS, error=str(error))
+        return "postponed", partial(ledger.postpone, seconds=_OUTAGE_PAUSE_SECONDS, error=str(error))
     except BrainSeekError as error:
-        log.info("job refused", cause=error.cause, error=str(error))
-        return partial(ledger.fail, cause=error.cause, error=str(error))
+        log.info("bad input", cause=error.cause, error=str(error))
+        return "refused", partial(ledger.fail, cause=error.cause, error=str(error))
     except Exception as error:
-        log.exception("job failed")
-        return partial(ledger.retry_or_fail, cause="internal", error=f"{type(error).__name__}: {error}.")
-    log.info("job done", seconds=round(time.perf_counter() - started, 3))
-    return partial(ledger.finish, result=result)
+        log.exception("fault")
+        return "failed", partial(ledger.retry_or_fail, cause="internal", error=f"{type(error).__name__}: {error}.")
+    return "done", partial(ledger.finish, result=result)
 
 
-def _record(task: Task, outcome: Callable[[Session, Job], None]) -> None:
+def _record(task: Task, entry: _Entry) -> None:
     """Waits out an outage of the catalog: to give up would make the outage count against the job."""
     while True:
         with suppress(UnavailableError):
             with task.backend.transaction() as session:
                 if job := ledger.still_held(session, task.job):
-                    outcome(session, job)
+                    entry(session, job)
             return
         time.sleep(1)
 

@@ -1,0 +1,1 @@
+"""Keeping an installation sound for years: its health, backups, checks and cleanup."""
