@@ -1,0 +1,50 @@
+"""Images that a request names, whether indexed or uploaded, brought within reach."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from brainseek.api.locate import Source
+from brainseek.catalog.collections import find_collection
+from brainseek.catalog.images import find_image
+from brainseek.catalog.tables import File
+from brainseek.errors import InputError
+from brainseek.imaging.formats import read_header, read_volume
+from brainseek.imaging.scan import Scan
+from brainseek.imaging.space import Space
+from brainseek.imaging.volume import Header
+from brainseek.intake.planning import plan_channels
+from brainseek.intake.uploads import Upload
+from brainseek.jobs.worker import Task
+from brainseek.recipe import Recipe
+from brainseek.storage.places import OWN
+from brainseek_ingest.describing import scan_of
+from brainseek_ingest.fetching import Original
+
+
+class Fetched(NamedTuple):
+    name: str
+    path: Path
+    header: Header
+    channel: int
+
+    def scan(self, space: Space | None) -> Scan:
+        return scan_of(read_volume(self.path), self.channel, None, space)
+
+
+def fetch_source(task: Task, recipe: Recipe, source: Source, scratch: Path) -> Fetched:
+    if source.upload:
+        upload = Upload(task.backend, task.collection_id, source.upload)
+        name, channel = upload.info().name, source.channel
+        original = Original(task.backend, OWN + upload.original, name)
+    else:
+        with task.backend.catalog.read() as session:
+            image = find_image(session, find_collection(session, task.collection_id), source.image or "")
+            file = session.get_one(File, image.file_id)
+        name, channel, original = image.name, image.channel, Original(task.backend, file.root, file.key)
+    path = original.fetch(scratch)
+    header = read_header(path)
+    channel = channel or (1 if header.shape_czyx[0] == 1 else None)
+    signals = plan_channels(header, None, [channel] if channel else recipe.channels, {}).signals
+    if len(signals) > 1:
+        raise InputError(f"{name} has several signal channels. Say which one to use.", cause="which-channel")
+    return Fetched(name, path, header, signals[0])
