@@ -74,6 +74,14 @@ def test_pictures_by_address_and_by_command(stack, flies, swc, tmp_path):
         flies.picture()
 
 
+def test_the_mip_of_an_original_finds_its_line(stack, flies, tmp_path):
+    stack.cli("picture", flies.name, "SIM003_0.tif", "--original", "-o", tmp_path / "mip.png")
+    mip = np.asarray(Image.open(tmp_path / "mip.png"))
+    assert mip.shape == (120, 248, 3)
+    result = flies.search(mip, limit=3)
+    assert (result.method, {hit.metadata["line"] for hit in result.hits}) == ("neuron", {"SIM003"})
+
+
 def test_the_first_cross_shares_the_neuron_alone(stack, flies, swc, tmp_path):
     done = stack.cli("splits", flies.name, swc, "--dbd=line=SIM001", "--format=csv", "--picture", tmp_path / "x.png")
     first = table_of(done.stdout)[0]

@@ -11,6 +11,7 @@ from brainseek_cli.shapes import cut_options, file_or_id, reading_options, shape
 @click.command("picture")
 @click.argument("name")
 @click.argument("image", required=False)
+@click.option("--original", is_flag=True, help="The MIP of the file itself, at the template's resolution.")
 @click.option("--shape", metavar="FILE|IMAGE", help="A query, to draw over IMAGE or else on the brain.")
 @reading_options
 @cut_options
@@ -27,6 +28,11 @@ def command(
     the fly was not imaged.
     """
     collection = open_collection(name)
+    if options.pop("original"):
+        if not image or shape or slab or options["view"] != "front":
+            raise click.UsageError("--original takes an IMAGE, and no --shape, --slab or --view.")
+        output.write_bytes(collection.colour_depth(image))
+        return
     unit, channel, cut = options.pop("unit"), options.pop("channel"), take_cut(options)
     query = shape_of(collection, file_or_id(shape), cut, unit, channel) if shape else None
     output.write_bytes(collection.picture(image, query, depth=slab, **options))

@@ -5,6 +5,7 @@ from typing import Annotated
 from fastapi import Query, Response
 
 from brainseek.api.base import CollectionName
+from brainseek.api.locate import Source
 from brainseek.api.neurons import Picture, SplitPicture, SplitRequest, SplitResult
 from brainseek.metadata.export import csv_text
 from brainseek.search import pictures, splits
@@ -33,6 +34,12 @@ def draw_picture(here: Here, collection: CollectionName, request: Picture) -> Pn
 def get_picture(here: Here, collection: CollectionName, spec: Spec) -> Png:
     """The same picture at an address, for a web page."""
     return draw_picture(here, collection, parse_form_json(Picture, spec))
+
+
+@reader.post(f"{COLLECTION}/colour-depth.png", response_class=Png)
+def draw_original(here: Here, collection: CollectionName, source: Source) -> Png:
+    """The colour-depth MIP of the original file, with the width and height of the collection's template."""
+    return Png(pictures.original_in_depth_colours(here.index(collection), source))
 
 
 @reader.post(f"{COLLECTION}/splits")

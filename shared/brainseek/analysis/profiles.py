@@ -27,7 +27,7 @@ def staining_profiles(
     pool = csr_array((np.ones(len(chosen), np.float32), (chosen, block_of_cell)), (len(cells), len(blocks)))
     rng = np.random.default_rng(0)
     places = np.arange(len(blocks)), rng.permutation(len(blocks)) % _DIMENSIONS
-    fold = csr_array((rng.choice(np.float32([-1, 1]), len(blocks)), places), (len(blocks), _DIMENSIONS))
+    fold = csr_array((rng.choice(np.array([-1, 1], np.float32), len(blocks)), places), (len(blocks), _DIMENSIONS))
 
     profiles, coverage = np.empty((len(rows), _DIMENSIONS), np.float32), np.empty(len(rows))
     for start in range(0, len(rows), _CHUNK):

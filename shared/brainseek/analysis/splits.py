@@ -73,7 +73,7 @@ def best_pairs(
     first, second = (_candidates(best, flies.lines, allowed) for allowed in halves)
     if not (first and second):
         return []
-    same = np.array_equal(*halves)
+    same = np.array_equal(halves[0], halves[1])
     a = expression_of(model, matrix, first, flies.stochastic)
     b = a if same else expression_of(model, matrix, second, flies.stochastic)
     shared, coherent, unseen = _off_target(a, b, ~target.zone, model.cells)

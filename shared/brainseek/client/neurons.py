@@ -15,6 +15,7 @@ from brainseek.api.analyses import (
     ClusterResult,
 )
 from brainseek.api.base import JobInfo
+from brainseek.api.locate import Source
 from brainseek.api.neurons import Picture, SplitPicture, SplitRequest, SplitResult
 from brainseek.client.handle import OnJob
 from brainseek.client.searches import Searches
@@ -32,6 +33,10 @@ class Neurons(Searches):
         """A PNG: the image's colour-depth MIP, the shape on the brain, or one over the other. See `Picture`."""
         request = build(Picture, image=image, shape=self.shape(shape, unit=unit), **options)
         return self.transport.request("POST", f"{self.path}/pictures", request).content
+
+    def colour_depth(self, image: str) -> bytes:
+        """A PNG: the colour-depth MIP of the image's original, with the width and height of the template."""
+        return self.transport.request("POST", f"{self.path}/colour-depth.png", build(Source, image=image)).content
 
     def splits(self, shape: Any = None, *, unit: str | None = None, **options: Any) -> SplitResult:
         """Split-GAL4 crosses for a shape or some `regions`. `options` are the fields of `SplitRequest`."""

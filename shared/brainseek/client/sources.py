@@ -30,6 +30,10 @@ def opened(query: Any) -> Iterator[Source]:
 def _in_memory(query: Any) -> Source:
     import numpy as np  # a search by id or file starts faster without
 
+    if hasattr(query, "neurons"):
+        if len(query) != 1:
+            raise InputError(f"This list has {len(query)} neurons. Give one of them, or give the list to `batch`.")
+        query = query[0]
     nodes = getattr(query, "nodes", query)
     if set(_NODE_COLUMNS) <= set(getattr(nodes, "columns", ())):
         return _skeleton(nodes[_NODE_COLUMNS].itertuples(index=False), query)

@@ -54,7 +54,7 @@ def overlay(
     colours = np.where(matched[:, None], _WHITE, np.where(hit.imaged[at][:, None], _MAGENTA, _UNIMAGED))
 
     brightness = _slab(hit.values, grid, view, depth_um).max(axis=0, initial=0)
-    picture = np.maximum(brightness[..., None] * np.float32(_GREEN) / 255, _brain(space, view))
+    picture = np.maximum(brightness[..., None] * np.array(_GREEN, np.float32) / 255, _brain(space, view))
     # A pixel shows the mean colour of the query's voxels behind it.
     pixels = np.ravel_multi_index(tuple(voxels[:, VIEW_AXES[view][1:]].T), brightness.shape)
     drawn, places, counts = np.unique(pixels, return_inverse=True, return_counts=True)

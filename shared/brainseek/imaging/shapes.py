@@ -51,7 +51,7 @@ def from_colour_depth(rgb: Array, grid: Grid) -> Array:
 
 def in_box(signal: Signal, corner_um: ArrayLike, opposite_um: ArrayLike) -> Array:
     """The signal between two (z, y, x) corners."""
-    corners = _corners([corner_um, opposite_um], "box", axes=3, least=2)
+    corners = _corners(np.array([corner_um, opposite_um]), "box", axes=3, least=2)
     points = points_of(signal.values, signal.grid)
     inside = ((points >= corners.min(axis=0)) & (points <= corners.max(axis=0))).all(axis=1)
     return _not_empty(points[inside], "The image has no signal in this box.")

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from functools import cache, partial
+from typing import Any
 
 from brainseek.api.analyses import (
     TABLE_CSV,
@@ -39,10 +40,10 @@ def start_batch(index: Index, batch: BatchRequest) -> JobInfo:
 
 def run_batch(index: Index, batch: BatchRequest, progress: Callable[[float], None]) -> BatchResult:
     other_index = cache(partial(Index, index.backend))
-    table: list[Row] = []
+    table: list[dict[str, Any]] = []
     for done, query in enumerate(batch.queries):
         progress(done / len(batch.queries))
-        table += _rows(index, query, other_index)
+        table += map(dict, _rows(index, query, other_index))
     return BatchResult.model_construct(table=table)
 
 
@@ -66,6 +67,6 @@ def _rows(index: Index, query: BatchQuery, other_index: Callable[[str], Index]) 
     except (InputError, NotFoundError, ConflictError) as error:
         yield blank | {"error": str(error)}
         return
+    blank["notes"] = " ".join(result.notes)
     ranked = enumerate(result.rows(), 1 + getattr(request, "offset", 0))
-    for rank, row in list(ranked) or [(None, {})]:
-        yield with_metadata(blank | {"rank": rank, "notes": " ".join(result.notes)}, row)
+    yield from [with_metadata(blank | {"rank": rank}, row) for rank, row in ranked] or [blank]

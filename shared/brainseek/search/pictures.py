@@ -4,6 +4,7 @@ import io
 
 from PIL import Image
 
+from brainseek.api.locate import Source
 from brainseek.api.neurons import Picture
 from brainseek.arrays import Array
 from brainseek.errors import ConflictError, InputError
@@ -11,21 +12,20 @@ from brainseek.imaging import overlays
 from brainseek.imaging.anatomy import anatomy
 from brainseek.imaging.shapes import mirror
 from brainseek.intake.uploads import Upload
+from brainseek.jobs.kinds import Kind, Queue
+from brainseek.jobs.waiting import run_now
 from brainseek.search.index import Index
 from brainseek.search.queries import points_of
+
+_COLOUR_DEPTH = Kind("colour_depth", Queue.INTERACTIVE)
 
 
 def draw(index: Index, request: Picture) -> Array:
     space, framing = index.required_space, (request.view, request.depth)
     shape = points_of(index, request.shape) if request.shape else None
-    if request.image and not request.upload:
-        signal = index.signal(index.folder(request.image))
-    elif request.upload and not request.image:
-        signal = index.signal(Upload(index.backend, index.id, request.upload).image_folder())
-    elif shape is not None and not request.image:
+    if shape is not None and not (request.image or request.upload):
         return overlays.shape_on_brain(mirror(shape, space) if request.mirrored else shape, space, *framing)
-    else:
-        raise InputError('A picture shows a "shape", or one of "image" and "upload", or the shape over that.')
+    signal = index.signal(_folder_of(index, request.image, request.upload))
     if shape is None:
         return overlays.colour_by_depth(signal, *framing)
     if signal.grid != anatomy(space).grid:
@@ -33,7 +33,19 @@ def draw(index: Index, request: Picture) -> Array:
     return overlays.overlay(shape, signal, space, *framing, mirrored=request.mirrored)
 
 
+def original_in_depth_colours(index: Index, source: Source) -> bytes:
+    """A PNG file. A worker makes it, since it has the memory for an original."""
+    _folder_of(index, source.image, source.upload)
+    return index.backend.objects.get(run_now(index.backend, _COLOUR_DEPTH, index.id, source.model_dump())["key"])
+
+
 def as_png(picture: Array) -> bytes:
     file = io.BytesIO()
     Image.fromarray(picture).save(file, "PNG", compress_level=1)
     return file.getvalue()
+
+
+def _folder_of(index: Index, image: str | None, upload: str | None) -> str:
+    if bool(image) == bool(upload):
+        raise InputError('A picture shows a "shape", or one of "image" and "upload", or the shape over that.')
+    return Upload(index.backend, index.id, upload).image_folder() if upload else index.folder(image or "")

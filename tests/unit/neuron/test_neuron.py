@@ -104,7 +104,9 @@ def test_hits_that_label_or_may_label_what_to_avoid_sink(model, neurons):
 
 
 def test_a_miss_is_called_one(model, neurons):
-    assert "No image is a convincing match" in rank(model, [signal_of(SPACE, neurons[1])], neurons[0]).notes[0]
+    third = neurons[0][neurons[0][:, 2] < np.quantile(neurons[0][:, 2], 0.33)]
+    for shown in (neurons[1], third):
+        assert "No image is a convincing match" in rank(model, [signal_of(SPACE, shown)] * 3, neurons[0]).notes[0]
 
 
 def test_a_point_and_a_whole_lobe_are_shapes(model, neurons):

@@ -12,7 +12,7 @@ from brainseek.methods.neuron.cells import cells_of
 from brainseek.methods.neuron.scoring import Scores, score_shape, stained_share
 from brainseek.methods.neuron.stencil import stencil_of
 
-CONVINCING_SCORE = 0.4
+CONVINCING_SCORE = 0.3  # where no image has the neuron, the best seldom scores more
 
 
 class NeuronModel(Model):

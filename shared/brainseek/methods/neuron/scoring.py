@@ -39,14 +39,15 @@ class Scores(NamedTuple):
 def score_shape(matrix: Matrix, stencil: Stencil, cells: Cells) -> Scores:
     scorer = _Scorer(matrix, stencil, cells)
     match = scorer.score(stencil.weights * scorer.rarity, stencil.surround * (scorer.usual + 0.01))
-    if (match > _LEAST_GUIDE_SCORE).any():
-        match = scorer.score(*_sharpened(scorer, stencil, match))
+    if len(guides := best_rows(match, match > _LEAST_GUIDE_SCORE, _GUIDES)):
+        sharper = scorer.score(*_sharpened(scorer, stencil, match, guides))
+        # Guides suit the weights that were made from them, even where none has the shape. That must not lift a score.
+        match = sharper * (match[guides[0]] / max(match[guides[0]], sharper.max()))
     return Scores(match.reshape(2, -1), scorer.coverage.reshape(2, -1))
 
 
-def _sharpened(scorer: "_Scorer", stencil: Stencil, match: Array) -> tuple[Array, Array]:
+def _sharpened(scorer: "_Scorer", stencil: Stencil, match: Array, guides: Array) -> tuple[Array, Array]:
     """Weights for the cells that the best hits stain and their rivals do not, and for those where it is the reverse."""
-    guides = best_rows(match, match > _LEAST_GUIDE_SCORE, _GUIDES)
     floor = match[guides[-1]] if len(guides) == _GUIDES else _LEAST_GUIDE_SCORE
     shown = np.average(scorer.stained.of_sides(guides), axis=1, weights=match[guides] - floor + 1e-3)
     rivals = np.flatnonzero((match < floor) & (match > np.quantile(match, 1 - _RIVAL_SHARE)))
@@ -118,13 +119,12 @@ def _unimaged(matrix: Matrix, chosen: Array, cells: Cells) -> Excerpt:
 def _combine(contrasts: Array, unimaged: Array, shares: Array) -> Array:
     """The stretches' mean score over what was imaged, times the root of how much that is."""
     zero, one, tiny, bend = np.float32(0), np.float32(1), np.float32(1e-6), np.float32(_BEND)
+    whole, worst = np.float32(_ONE), np.float32(_WORST_CONTRAST)
     totals, seen = np.zeros(contrasts.shape[1], np.float32), np.full(contrasts.shape[1], tiny)
     for part in range(len(shares)):
         for i in range(len(totals)):
-            imaged = max(tiny, one - np.float32(unimaged[part, i]) / np.float32(_ONE))
-            contrast = min(
-                one, max(np.float32(_WORST_CONTRAST), np.float32(contrasts[part, i]) / np.float32(_ONE) / imaged)
-            )
+            imaged = max(tiny, one - np.float32(unimaged[part, i]) / whole)
+            contrast = min(one, max(worst, np.float32(contrasts[part, i]) / whole / imaged))
             totals[i] += shares[part] * imaged * (np.sqrt(contrast + bend) - np.sqrt(bend))
             seen[i] += shares[part] * imaged
     for i in range(len(totals)):
