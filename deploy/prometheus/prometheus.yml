@@ -1,0 +1,14 @@
+global:
+  scrape_interval: 15s
+  evaluation_interval: 15s
+
+rule_files: [alerts.yml]
+
+# Docker's DNS gives one address for each replica.
+scrape_configs:
+  - job_name: brainseek-query
+    dns_sd_configs: [{names: [query], type: A, port: 8750}]
+  - job_name: brainseek-ingest
+    dns_sd_configs: [{names: [ingest], type: A, port: 8750}]
+  - job_name: brainseek-model
+    dns_sd_configs: [{names: [model], type: A, port: 8750}]
