@@ -9,7 +9,7 @@ from brainseek.imaging.padding import imaged_area
 from brainseek.imaging.signal import PITCH_UM, Signal
 from brainseek.imaging.space import Space
 
-_NOISE_SIGMAS = 4.5
+_NOISE_SIGMAS = 3.0
 _FENCE_SPREADS = 7.0  # how far haze may rise above its usual level, in units of its own spread
 _SMALLEST_SPECK = 3  # voxels
 _FULL_SCALE_QUANTILE = 0.995

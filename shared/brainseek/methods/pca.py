@@ -3,12 +3,14 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy import linalg
+from scipy import linalg, sparse
+from scipy.sparse.linalg import LinearOperator, aslinearoperator
 
 from brainseek.arrays import Array
 
 _SPARE_AXES = 10
 _ITERATIONS = 4
+_ROUNDING = 1e-5  # of the largest eigenvalue
 
 
 class Components(NamedTuple):
@@ -31,21 +33,33 @@ def principal_components(samples: Array, *, variance: float, most: int) -> Compo
         return Components(mean, centred[:0], mean[:0], 0.0)
     energies, vectors = _leading_eigenvectors(product, most)
     wanted = int(np.searchsorted(np.cumsum(energies), variance * total)) + 1
-    count = min(wanted, np.count_nonzero(energies > 1e-5 * energies[0]))  # the rest is rounding error
+    count = min(wanted, np.count_nonzero(energies > _ROUNDING * energies[0]))
     axes = vectors[:, :count].T @ centred if by_sample else vectors[:, :count].T
     axes = np.ascontiguousarray(axes / np.linalg.norm(axes, axis=1, keepdims=True))
     return Components(mean, axes, energies[:count] / len(samples), total / len(samples))
 
 
-def _leading_eigenvectors(product: Array, count: int) -> tuple[Array, Array]:
+def sparse_components(samples: sparse.sparray, most: int) -> tuple[Array, Array]:
+    """Up to `most` axes through the origin, as rows, and each one's share of the samples' sum of squares."""
+    total = float(np.square(samples.data, dtype=np.float64).sum())
+    if total == 0:
+        return np.empty((0, samples.shape[1]), samples.dtype), np.empty(0, samples.dtype)
+    energies, vectors = _leading_eigenvectors(aslinearoperator(samples) @ aslinearoperator(samples.T), most)
+    count = np.count_nonzero(energies > _ROUNDING * energies[0])
+    axes = (samples.T @ vectors[:, :count]).T
+    return axes / np.linalg.norm(axes, axis=1, keepdims=True), energies[:count] / total
+
+
+def _leading_eigenvectors(product: Array | LinearOperator, count: int) -> tuple[Array, Array]:
     """Eigenvalues, falling, and eigenvectors as columns. Few of many are found by subspace iteration."""
-    width = count + _SPARE_AXES
-    if 3 * width > len(product):
-        energies, vectors = linalg.eigh(product, driver="evd", check_finite=False)
+    size, width = product.shape[0], count + _SPARE_AXES
+    if 3 * width > size:
+        whole = product @ np.eye(size, dtype=product.dtype) if isinstance(product, LinearOperator) else product
+        energies, vectors = linalg.eigh(whole, driver="evd", check_finite=False)
     else:
-        basis = np.random.default_rng(0).standard_normal((len(product), width)).astype(product.dtype)
+        basis = np.random.default_rng(0).standard_normal((size, width)).astype(product.dtype)
         for _ in range(_ITERATIONS):
             basis, _ = linalg.qr(product @ basis, mode="economic", check_finite=False)
-        energies, turn = linalg.eigh(basis.T @ product @ basis, driver="evd", check_finite=False)
+        energies, turn = linalg.eigh(basis.T @ (product @ basis), driver="evd", check_finite=False)
         vectors = basis @ turn
     return energies[::-1][:count], vectors[:, ::-1][:, :count]

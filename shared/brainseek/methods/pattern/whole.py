@@ -1,0 +1,62 @@
+"""Comparing whole brains, or all that lies outside the chosen neuropils."""
+
+from functools import cached_property
+
+import numpy as np
+
+from brainseek.arrays import Array
+from brainseek.methods.base import Matrix
+from brainseek.methods.pattern.comparison import LEAST_SEEN, TINY, Comparison
+from brainseek.methods.pattern.rows import PRESENCE, Rows
+
+_COMMONNESS_POWER = 0.9
+_COMMONNESS_RANGE = (0.1, 0.8)
+_SPECK = 8 * 150**2  # the energy of a few lone cells
+
+
+class WholeComparison(Comparison):
+    """A cosine over all of the template's regions."""
+
+    metric_index = 0
+
+    @cached_property
+    def _gains(self) -> Array:
+        return self._encoder.gains(self.energies)
+
+    @cached_property
+    def features(self) -> Array:
+        return self._encoder.whole_features(self._encoder.project(self._two_sided(self._values)), self._gains)[0]
+
+    @cached_property
+    def _commonness(self) -> float:
+        own = self._encoder.whole_features(self._encoder.project(self._values), self._gains)[0]
+        return self._encoder.commonness(own)
+
+    def estimates(self, matrix: Matrix) -> Array:
+        return self._scan(matrix, self.features, "whole_scales", self._gains**2 * self.energies, 0.5)
+
+    def scores(self, rows: Rows) -> Array:
+        """The cosine, bent so that it means as much for dense and ordinary patterns as for sparse and rare ones."""
+        commonness = np.stack(np.broadcast_arrays(rows.column("commonness"), self._commonness))
+        bends = np.log(np.clip(self._encoder.usual_commonness, *_COMMONNESS_RANGE)) / np.log(
+            commonness.clip(*_COMMONNESS_RANGE)
+        )
+        return self.cosines(rows) ** np.nan_to_num(bends.prod(axis=0) ** _COMMONNESS_POWER, nan=1)
+
+    def cosines(self, rows: Rows) -> Array:
+        products, query, hit = self._overlap(rows, self._probe)
+        gains = self._encoder.gains(hit)
+        seen = np.maximum((self._gains**2 * query).sum(axis=1), LEAST_SEEN)
+        return ((products * gains * self._gains).sum(axis=1) / np.sqrt(seen)).clip(0, 1)
+
+    def contained(self, rows: Rows) -> Array:
+        """The share of the query's staining that each row has too, whatever else it has."""
+        return rows.sums(self._values, np.flatnonzero(self.energies), PRESENCE).sum(axis=1) / (
+            self._values.sum() + TINY
+        )
+
+    def by_region(self, rows: Rows) -> Array:
+        """(rows, regions): cosines, with NaN where neither has more than a speck in the area that they share."""
+        products, query, hit = self._overlap(rows, self._plain_probe)
+        cosines = products / np.sqrt(np.maximum(query, _SPECK) * np.maximum(hit, _SPECK))
+        return np.where(np.maximum(query, hit) >= _SPECK, cosines.clip(0, 1), np.nan)
