@@ -133,3 +133,12 @@ def test_the_commissural_plane_is_found_in_a_cropped_real_brain(brains, referenc
     nibabel.save(nibabel.load(first).slicer[:, :, 11:-7], target := tmp_path / "cropped.nii.gz")
     examples = [(it.image, 0) for it in brains.images().images if not first.name.startswith(it.image)]
     assert abs(brains.locate(target, examples).position_um) <= 4000
+
+
+@pytest.mark.parametrize(("field", "sizes"), [("sex", [3, 7]), ("age_group", [5, 5])])
+def test_retrieval_of_real_brains_is_evaluated(stack, brains, tmp_path, field, sizes):
+    """Ten subjects are too few for a claim, so this checks the protocol and no score."""
+    stack.cli("evaluate", brains.name, "--field", field, "--out", tmp_path / "report")
+    scores = json.loads((tmp_path / "report.json").read_text())["scores"]
+    assert sorted(rounds["plain"]["queries"] for rounds in scores["classes"].values()) == sizes
+    assert scores["measures"].keys() == {"plain", "feedback"}

@@ -83,3 +83,9 @@ def test_volumes_are_refused(stack, screen, cases, fly):
         cases.search_file(fly(0))
     with pytest.raises(InputError, match="2D images"):
         stack.new_collection(screen, methods=["gift"])
+
+
+def test_the_papers_protocol_is_run_by_evaluate(cases):
+    measures = cases.evaluate(field="kind").measures
+    assert measures["plain"]["r_precision"] == measures["feedback"]["r_precision"] == 1
+    assert measures["feedback"]["precision_at_20"] == pytest.approx(3 / 20)
