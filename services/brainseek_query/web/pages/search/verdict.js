@@ -1,0 +1,19 @@
+import { h } from "../../core/dom.js";
+import { score } from "../../core/format.js";
+import { icon } from "../../parts/icons.js";
+
+/** A score in words, against those of unrelated images and of replicates. @param {Hit} hit @param {SearchResult} result */
+export function verdict(hit, { unrelated_score: unrelated, replicate_score: replicate }) {
+  if (unrelated === null) return null;
+  const scale = `Unrelated images rarely exceed ${score(unrelated)}.`;
+  const title = replicate === null ? scale : `${scale} Two flies of one line typically reach ${score(replicate)}.`;
+  if (hit.score <= unrelated) return h("small", { class: "weak", title }, "could be chance");
+  if (replicate !== null && hit.score >= replicate) return h("small", { class: "strong", title }, "like a replicate");
+  return h("small", { class: "fair", title }, "above chance");
+}
+
+/** @param {{mirrored: boolean}} hit */
+export function mirrorBadge({ mirrored }) {
+  const title = "The query's mirror image matches better.";
+  return mirrored && h("span", { class: "badge", title }, icon("mirror"), "Mirrored");
+}

@@ -1,0 +1,115 @@
+import { go, pick } from "../core/address.js";
+import { h } from "../core/dom.js";
+import { flies, percent } from "../core/format.js";
+import { button } from "../parts/controls.js";
+import { Filters } from "../parts/filters.js";
+import { icon } from "../parts/icons.js";
+import { empty, notes } from "../parts/messages.js";
+import { neuropilChooser } from "../parts/neuropils.js";
+import { fileButton, uploadQuery } from "../parts/uploads.js";
+import { legend } from "../pictures/comparison.js";
+import { Figure, thumbnail } from "../pictures/figure.js";
+import { shapeViewer } from "../pictures/shape.js";
+import { mirrorBadge } from "./search/verdict.js";
+
+/** @import { Visit } from "../core/visit.js" */
+
+const TARGET = /** @type {const} */ (["shape", "regions", "ad", "dbd"]);
+const CROSSES_AT_A_TIME = 8;
+const COLOURS = { green: "shared, on target", magenta: "shared, off target", blue: "not known" };
+
+/** @param {Visit} visit */
+export function splitPage(visit) {
+  const { collection } = visit;
+  const request = () => ({ ...pick(visit.state, TARGET), limit: visit.state.limit ?? CROSSES_AT_A_TIME });
+  const exportCsv = button([icon("download"), "Export CSV"], () =>
+    collection.download("splits.csv", "crosses.csv", request()),
+  );
+
+  const results = visit.show([...TARGET, "limit"], async (state, signal) => {
+    exportCsv.hidden = !(state.shape || state.regions);
+    if (exportCsv.hidden) {
+      return empty("What should the cross label?", "Click neuropils on the map, or drop the skeleton of a neuron.");
+    }
+    const body = request();
+    /** @type {SplitResult} */
+    const { crosses, notes: remarks } = await collection.json("splits", { body, signal });
+    const more = button("Show more", () => visit.adjust({ limit: body.limit + CROSSES_AT_A_TIME }));
+    return [
+      notes(remarks),
+      crosses.length
+        ? h("div", "crosses", ...crosses.map((cross, place) => crossCard(visit, cross, place)))
+        : empty("No two lines share this target", "Choose another target, or take a filter away."),
+      h("footer", "", crosses.length === body.limit && more),
+    ];
+  });
+
+  const halves = /** @type {const} */ (["ad", "dbd"]).map((half) => {
+    const filters = new Filters(
+      collection.facets,
+      (choice) => visit.change({ [half]: choice }),
+      `${half.toUpperCase()} lines`,
+    );
+    visit.watch([half], (state) => filters.set(state[half] ?? {}));
+    return filters.element;
+  });
+  const toolbar = h("div", "toolbar sticky", halves, h("div", "legend push", legend(COLOURS)), exportCsv);
+  return h("div", "workbench", targetPanel(visit), h("section", "", toolbar, results));
+}
+
+/** @param {Visit} visit */
+function targetPanel(visit) {
+  const { collection, state } = visit;
+  const aimAt = (/** @type {Shape | undefined} */ shape) =>
+    go(collection.link("split", { ...pick(visit.state, ["ad", "dbd"]), shape }));
+  const upload = (/** @type {File[]} */ [file]) =>
+    uploadQuery(visit, file, { kind: "mask" }, ({ upload }) => aimAt({ upload }));
+  const advice = "To aim at one neuron, drop its skeleton or mask here, or outline it in a search.";
+  return h(
+    "aside",
+    "panel",
+    h("h1", "", "Design a split"),
+    h("p", "muted", "Pairs of lines that both label the target, and share as little else as possible."),
+    state.shape
+      ? shapeViewer(collection, state.shape)
+      : collection.atlas && neuropilChooser(visit, collection.atlas, { advice }),
+    h(
+      "div",
+      "row",
+      fileButton(visit, "Aim at a neuron", upload),
+      state.shape && button("Aim at neuropils", () => aimAt(undefined)),
+    ),
+  );
+}
+
+/** @param {Visit} visit @param {Cross} cross @param {number} place */
+function crossCard({ collection, state }, cross, place) {
+  const lines = [cross.ad.line, cross.dbd.line];
+  const figure = new Figure(collection, lines.join(" x "), "Predicted intersection").turn("front");
+  figure.show(collection.picture({ ...pick(state, TARGET), lines }, "splits/picture"));
+  const half = (/** @type {string} */ role, /** @type {Half} */ { line, image, ...half }) =>
+    h(
+      "a",
+      { class: "half", href: collection.link("image", { image }) },
+      thumbnail(collection, collection.preview({ image }, "thumb")),
+      h("span", "", `${role} `, h("b", "", line), ` · ${flies(half.flies)}`, half.stochastic && ", stochastic"),
+    );
+  const figureOf = (/** @type {string} */ value, /** @type {string} */ meaning) =>
+    h("div", "stat", h("b", "", value), meaning);
+  const volume = (/** @type {number} */ um3) => `${um3.toLocaleString("en")} µm³`;
+  return h(
+    "article",
+    "card cross",
+    figure.element,
+    h("div", "halves-of-cross", half("AD", cross.ad), half("DBD", cross.dbd)),
+    h(
+      "div",
+      "stack",
+      h("h2", "", `${place + 1}. ${lines.join(" × ")}`),
+      figureOf(percent(cross.target), "on target"),
+      figureOf(volume(cross.off_target_um3), "shared elsewhere"),
+      cross.unseen_um3 > 0 && figureOf(volume(cross.unseen_um3), "not known"),
+      h("div", "row", mirrorBadge(cross)),
+    ),
+  );
+}
