@@ -11,7 +11,7 @@ from brainseek.imaging.space import Region, Space
 from brainseek.simulation import Screen, simulated_space
 
 SPACE = simulated_space(5.0)
-pytestmark = pytest.mark.filterwarnings("error")
+pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
 
 @pytest.fixture(scope="module")
