@@ -13,7 +13,7 @@ from brainseek.imaging.space import Space
 
 _LEAST_STAINING = 1e-4  # of the neuropil: less than one small neuron
 _MOST_STAINING = 0.35
-_MOST_GLARE = 0.1  # of the neuropil, in the upper half of the detector's range
+_MOST_GLARE = {0.5: 0.1, 0.25: 0.35}  # above a share of the detector's range, a share of the neuropil
 _DETECTOR_RANGES = (2**8, 2**12, 2**16)
 _LEAST_REGISTRATION = 0.4
 _TRIAL_SHIFT = 3  # cells of 5 um
@@ -43,7 +43,7 @@ def check_scan(scan: Scan) -> Quality:
     flags = []
     if not scan.projected and _follows_neuropil(raw, known, cells.neuropil):
         flags.append("reference-stain")
-    elif share > _MOST_STAINING or (not scan.projected and _glare(raw[known], cells.neuropil[known]) > _MOST_GLARE):
+    elif share > _MOST_STAINING or (not scan.projected and _glares(raw[known], cells.neuropil[known])):
         flags.append("overstained")
     elif stained[0] > max(stained[1:].sum(), _LEAST_STAINING * seen):
         flags.append("outside-brain")
@@ -51,7 +51,7 @@ def check_scan(scan: Scan) -> Quality:
         flags.append("no-staining")
 
     registration = None
-    if scan.reference is not None:
+    if scan.reference is not None and not cells.neuropil[known].all():  # blocks have no outline to compare with
         registration, shifted = _registration(scan.reference, known, space)
         if registration < max(_LEAST_REGISTRATION, shifted):
             flags.append("poor-registration")
@@ -70,15 +70,19 @@ def _follows_neuropil(raw: Array, known: Array, neuropil: Array) -> bool:
     return bool(usual > 0.25 * bright and np.median(rim) - dark < 0.45 * usual)
 
 
-def _glare(raw: Array, neuropil: Array) -> float:
-    """The share of the neuropil that is near the detector's limit. Cleaning takes so even a brightness for haze."""
+def _glares(raw: Array, neuropil: Array) -> bool:
+    """Whether much of the neuropil is near the detector's limit. Cleaning takes so even a brightness for haze."""
     levels = raw[np.isfinite(raw)]
     if not (levels.size and neuropil.any()):
-        return 0.0
+        return False
     dark, top = float(levels.min()), float(levels.max())
     limit = next((limit for limit in _DETECTOR_RANGES if top < limit), top) if raw.dtype.kind in "iu" else np.inf
     # Floats have no known limit, but clipping shows in any type.
-    return float(np.mean((raw[neuropil] > (dark + limit) / 2) | (raw[neuropil] == top))) if top > dark else 0.0
+    inside = raw[neuropil]
+    return top > dark and any(
+        np.mean((inside > dark + level * (limit - dark)) | (inside == top)) > most
+        for level, most in _MOST_GLARE.items()
+    )
 
 
 def _registration(reference: Array, known: Array, space: Space) -> tuple[float, float]:

@@ -1,6 +1,7 @@
 """From raw voxels to the cleaned signal. Every level is measured in the image, so gain and offset drop out."""
 
 import numpy as np
+from scipy import ndimage
 
 from brainseek.arrays import Array
 from brainseek.imaging.anatomy import anatomy
@@ -9,9 +10,10 @@ from brainseek.imaging.padding import imaged_area
 from brainseek.imaging.signal import PITCH_UM, Signal
 from brainseek.imaging.space import Space
 
-_NOISE_SIGMAS = 3.0
+_NOISE_SIGMAS = 3.5
 _FENCE_SPREADS = 7.0  # how far haze may rise above its usual level, in units of its own spread
-_SMALLEST_SPECK = 3  # voxels
+_LEAST_SURPRISE = 36.0
+_CHANCE_GROWTH = (0.015, 0.5)  # bounds on the odds that noise adds a voxel to a patch
 _FULL_SCALE_QUANTILE = 0.995
 _FAINTEST = 0.004  # of full scale: the floor of an image without noise
 
@@ -27,11 +29,26 @@ def clean(voxels: Array, space: Space, *, projected: bool = False) -> Signal:
     imaged = imaged_area(means, space)
     means[~imaged] = np.nan
     background = _background(means, space)
-    threshold = background + _NOISE_SIGMAS * enlarge(_noise(means, space), 2, background.shape)
-    bright = means > enlarge(threshold, 2, grid.shape)
-    stained = np.flatnonzero(bright & (over_neighbours(np.add, bright.view(np.uint8)) >= _SMALLEST_SPECK))
-    z, y, x = np.unravel_index(stained, grid.shape)
-    return Signal(grid, _values(stained, means.take(stained) - background[z // 2, y // 2, x // 2], grid.shape), imaged)
+    noise = enlarge(_noise(means, space), 2, background.shape)
+    bright = means > enlarge(background + _NOISE_SIGMAS * noise, 2, grid.shape)
+    stained = np.flatnonzero(bright)
+    blocks = tuple(axis // 2 for axis in np.unravel_index(stained, grid.shape))
+    brightness = means.take(stained) - background[blocks]
+    sigmas = brightness / np.maximum(noise[blocks], brightness / 100)
+    kept = _beyond_chance(bright, stained, sigmas, anatomy(space).neuropil & imaged)
+    return Signal(grid, _values(stained[kept], brightness[kept], grid.shape), imaged)
+
+
+def _beyond_chance(bright: Array, stained: Array, sigmas: Array, tissue: Array) -> Array:
+    """Which bright voxels lie in a patch too large or too bright for noise. A faint neurite is long, and so is kept.
+
+    Each voxel adds from 1 to 4 to its patch's evidence. Lone voxels in the tissue show how readily noise makes patches.
+    """
+    patches = ndimage.label(bright, np.ones((3, 3, 3)))[0].take(stained)
+    lone = (np.bincount(patches)[patches] == 1) & tissue.take(stained)
+    growth = np.clip(26 * np.count_nonzero(lone) / max(np.count_nonzero(tissue), 1), *_CHANCE_GROWTH)
+    evidence = np.bincount(patches, np.minimum(sigmas - _NOISE_SIGMAS, 3) + 1)
+    return evidence[patches] >= _LEAST_SURPRISE / -np.log(growth)
 
 
 def _background(means: Array, space: Space) -> Array:
@@ -44,7 +61,8 @@ def _background(means: Array, space: Space) -> Array:
 
 def _noise(means: Array, space: Space) -> Array:
     """The standard deviation of a voxel, on blocks of 4. It is local, since shot noise grows with the haze."""
-    steps = np.diff(means, axis=2, append=np.float32(np.nan))
+    steps = np.full_like(means, np.nan)
+    np.subtract(means[..., 2:], means[..., :-2], out=steps[..., 1:-1])  # neighbours share noise, after resampling
     sigma = np.sqrt(_opened(block_means(np.square(steps, out=steps), (4, 4, 4))) / 2)
     usual, fence = _usual_and_fence(sigma, anatomy(space, 4).neuropil)
     # In the dark, single photons stand far above the standard deviation.

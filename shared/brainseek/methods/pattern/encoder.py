@@ -11,6 +11,7 @@ from brainseek.methods.pattern.metrics import region_gains, sharp_metric, tolera
 from brainseek.methods.pattern.rows import pack_cells
 
 _FAINT_SHARE = 0.1  # of a region's typical energy: staining far below this is probably debris
+_LONE_CELL = (150 * 3) ** 2  # about its level times its rarity, squared
 _NEIGHBOUR_SHARE = 0.01
 _FEWEST_NEIGHBOURS = 6
 _FEWEST_PEERS = 40
@@ -24,7 +25,7 @@ class Encoder:
         self.axes = fitted["axes"].astype(np.float32)
         self.metrics = tolerant_metric(cells), sharp_metric(cells, fitted["rarity"])
         self.typical = fitted["typical_energies"]
-        self.faint = _FAINT_SHARE * self.typical[1] + 1
+        self.faint = np.maximum(_FAINT_SHARE * self.typical[1], _LONE_CELL)
         self.usual_commonness = float(fitted["usual_commonness"])
         self._peers = _frozen(fitted["peer_features"]), _frozen(fitted["peer_scales"])
 

@@ -41,7 +41,7 @@ class LocalComparison(Comparison):
     def scores(self, rows: Rows) -> Array:
         cosines, seen = self.by_neuropil(rows)
         say = self._say * seen
-        roots = np.sqrt(cosines + _CHANCE) - np.sqrt(_CHANCE)
+        roots = np.sqrt(cosines.astype(np.float64) + _CHANCE) - np.sqrt(_CHANCE)
         mean = (say * roots).sum(axis=1) / np.maximum(say.sum(axis=1), LEAST_SEEN * self._say.sum() + TINY)
         return mean * (mean + 2 * np.sqrt(_CHANCE))
 

@@ -65,4 +65,5 @@ class Search:
 
     def _discount(self, alike_elsewhere: Array) -> Array:
         """A factor, so that no difference elsewhere makes up for a poor match in the chosen neuropils."""
-        return (1 - alike_elsewhere.astype(np.float64).clip(0, 0.99)) ** self._query.differ_elsewhere
+        strength = self._query.differ_elsewhere / (self._query.differ_elsewhere + 0.5)
+        return (1 - strength * alike_elsewhere.clip(0, 1)) ** 2
