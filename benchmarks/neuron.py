@@ -90,12 +90,16 @@ def plain_scan(shape: Array, grid: Grid, projections: Sequence[Array]) -> Callab
 
 def cpu_of(stack: Stack, run: Callable[[], object]) -> float:
     """The seconds that a call takes of this process and of the query service."""
-    [service] = [
+    service = [
         child for child in psutil.Process(stack.process.pid).children(True) if "brainseek_query" in child.cmdline()
     ]
-    start = time.process_time() + sum(service.cpu_times()[:2])
+
+    def used() -> float:
+        return time.process_time() + sum(sum(process.cpu_times()[:2]) for process in service)
+
+    start = used()
     run()
-    return time.process_time() + sum(service.cpu_times()[:2]) - start
+    return used() - start
 
 
 def report_speed(folder: Path, screen: KnownScreen, images: int) -> None:

@@ -12,7 +12,8 @@ import tifffile
 from PIL import Image
 
 from brainseek.api.analyses import BatchQuery
-from brainseek.errors import InputError, NotFoundError, TooLargeError
+from brainseek.client import Client
+from brainseek.errors import ForbiddenError, InputError, NotFoundError, TooLargeError
 from tests.support.results import names
 
 SHARING = {"SIM001", "SIM002"}  # the lines that have type 7, which is one-sided, and share no other
@@ -170,3 +171,9 @@ def test_a_batch_from_the_command_line_reports_what_failed(stack, flies, swc):
     *hits, failed = table_of(done.stdout)
     assert {row["line"] for row in hits} == SHARING
     assert (failed["query"], "1 of 2 queries failed" in done.stderr) == ("'=lost", True)
+
+
+def test_a_batch_reaches_no_collection_that_its_key_may_not(stack, flies, empty):
+    key = stack.client.create_key(empty.name, collections=[empty.name]).secret
+    with pytest.raises(ForbiddenError):
+        Client(stack.url, key).collection(empty.name).batch(["SIM000_0.tif"], from_collection=flies.name)

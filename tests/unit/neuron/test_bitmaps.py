@@ -29,8 +29,8 @@ def test_bitmaps_agree_with_plain_arrays(sizes, seed):
     weights, groups = rng.integers(-2000, 2000, 11), rng.integers(3, size=11)
 
     assert np.array_equal(whole_images(matrix, "bits", some % len(images)), images[some % len(images)])
-    assert np.array_equal(excerpt.of_sides(some), sides[some].T)
-    assert np.array_equal(excerpt.count(some), sides[some].sum(axis=0))
-    assert np.array_equal(excerpt.count(), sides.sum(axis=0))
-    for group, sums in enumerate(excerpt.sums(weights, groups, 3)):
-        assert np.array_equal(excerpt.by_side(sums), sides @ (weights * (groups == group)))
+    assert np.array_equal(excerpt.of_sides(some), sides[some])
+    assert np.array_equal(excerpt.count(np.isin(np.arange(len(sides)), some)), sides[some].sum(axis=0))
+    for group in range(3):
+        sums = excerpt.joined(piece[group] for piece in excerpt.sums(weights, groups, 3))
+        assert np.array_equal(sums, sides @ (weights * (groups == group)))

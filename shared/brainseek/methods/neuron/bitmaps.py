@@ -1,12 +1,12 @@
 """Bitmaps with a row of bytes per cell and a bit per image, so that a search reads only the cells near its shape."""
 
+from collections.abc import Iterable, Iterator
+
 import numpy as np
-from numba import njit
 
 from brainseek.arrays import Array
 from brainseek.methods.base import Matrix
-
-_LANES = 16  # sums are made on 16-bit words, so those of column c lie at [c % _LANES, c // _LANES]
+from brainseek.methods.neuron.words import WORD_BITS, count_bits, sum_weights
 
 
 class BitmapWriter:
@@ -27,59 +27,52 @@ class Excerpt:
     """
 
     def __init__(self, matrix: Matrix, name: str, rows: Array, mirrored_rows: Array) -> None:
-        pieces = [segment[name].take(chosen, axis=0) for chosen in (rows, mirrored_rows) for segment in matrix.segments]
-        offsets = np.cumsum([0, *(piece.shape[1] for piece in pieces)])
-        self._bits = np.concatenate([*pieces, np.zeros((len(rows), -offsets[-1] % 8), np.uint8)], axis=1)
-        sizes = np.tile(np.diff(matrix.starts), 2)
-        self._columns = np.arange(sizes.sum()) + np.repeat(8 * offsets[:-1] - np.cumsum(sizes) + sizes, sizes)
+        self._pieces = [
+            _whole_words(segment[name].take(chosen, axis=0))
+            for chosen in (rows, mirrored_rows)
+            for segment in matrix.segments
+        ]
+        self._sizes = np.tile(np.diff(matrix.starts), 2)
+        self._sides = Matrix([{"bits": piece} for piece in self._pieces], self._sizes.tolist())
 
     def __len__(self) -> int:
-        return len(self._columns)
+        return len(self._sides)
 
     def of_sides(self, sides: Array) -> Array:
-        """(rows, sides) bool."""
-        return _columns_of(self._bits, self._columns[sides])
+        """(sides, rows) bool."""
+        return whole_images(self._sides, "bits", sides)
 
-    def count(self, sides: Array | None = None) -> Array:
-        """Per row, how many of these sides, or of all, have their bit set."""
-        words = self._bits.view(np.uint64)
-        if sides is not None:
-            chosen = np.zeros(8 * self._bits.shape[1], bool)
-            chosen[self._columns[sides]] = True
-            words = words & np.packbits(chosen, bitorder="little").view(np.uint64)
-        return np.bitwise_count(words).sum(axis=1, dtype=np.uint32)
+    def count(self, chosen: Array) -> Array:
+        """Per row, how many sides have their bit set, of those that are true in `chosen`."""
+        counts = np.zeros(len(self._pieces[0]), np.int64)
+        for segment, sides in self._sides.spans():
+            mask = _whole_words(np.packbits(chosen[None, sides], axis=1, bitorder="little"))
+            count_bits(segment["bits"].view(np.uint64), mask.view(np.uint64)[0], counts)
+        return counts
 
-    def sums(self, weights: Array, groups: Array, count: int) -> Array:
-        """For each of `count` groups of rows, the int16 sum of the weights of the set bits, in an order for `by_side`.
+    def sums(self, weights: Array, groups: Array, count: int) -> Iterator[Array]:
+        """For each of `count` groups of rows, the int16 sums of the weights of the set bits, to be `joined`.
 
-        Sums of whole numbers are exact, so they do not depend on where an image lies.
+        They come a segment at a time, which fits the CPU's cache. Being exact, they do not depend on the segments.
         """
-        words = self._bits.view(np.uint16)
-        sums = np.zeros((count, _LANES, words.shape[1]), np.int16)
-        _add_rows(words, np.argsort(groups), weights.astype(np.int16), groups, sums)
-        return sums.reshape(count, -1)
+        weights = np.rint(weights).astype(np.int16)
+        rows = np.flatnonzero(weights)[np.argsort(groups[weights != 0])]
+        return (sum_weights(piece.view(np.uint64), rows, weights, groups, count) for piece in self._pieces)
 
-    def by_side(self, values: Array) -> Array:
-        return values.reshape(_LANES, -1).T.ravel()[self._columns]
+    def joined(self, by_segment: Iterable[Array]) -> Array:
+        """A value per side, without the padding after each segment."""
+        return np.concatenate([values[:size] for values, size in zip(by_segment, self._sizes, strict=True)])
 
 
 def whole_images(matrix: Matrix, name: str, rows: Array) -> Array:
     """All of a bitmap for some rows of the matrix, as (images, cells) bool."""
     images = np.empty((len(rows), len(matrix.segments[0][name])), bool)
-    for segment, own_rows, places in matrix.split(rows):
-        images[places] = _columns_of(segment[name], own_rows).T
+    for segment, columns, places in matrix.split(rows):
+        images[places] = segment[name].take(columns // 8, axis=1).T & (1 << columns[:, None] % 8).astype(np.uint8)
     return images
 
 
-def _columns_of(bits: Array, columns: Array) -> Array:
-    return bits.take(columns // 8, axis=1) & (1 << columns % 8).astype(np.uint8) != 0
-
-
-@njit(cache=True, nogil=True)
-def _add_rows(words: Array, order: Array, weights: Array, groups: Array, sums: Array) -> None:
-    for i in order:
-        row, weight = words[i], weights[i]
-        for lane in range(_LANES if weight else 0):
-            bit, total = np.uint16(1 << lane), sums[groups[i], lane]
-            for j in range(len(row)):
-                total[j] += weight if np.uint16(row[j] & bit) else 0
+def _whole_words(bits: Array) -> Array:
+    if not (lacking := -bits.shape[1] % (WORD_BITS // 8)):
+        return bits
+    return np.concatenate([bits, np.zeros((len(bits), lacking), np.uint8)], axis=1)

@@ -5,6 +5,7 @@ an image that is stained everywhere scores nothing. A first pass finds the best 
 share only some of the shape. The second scores every image again, with more weight on the cells that tell those apart.
 """
 
+from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -49,9 +50,9 @@ def score_shape(matrix: Matrix, stencil: Stencil, cells: Cells) -> Scores:
 def _sharpened(scorer: "_Scorer", stencil: Stencil, match: Array, guides: Array) -> tuple[Array, Array]:
     """Weights for the cells that the best hits stain and their rivals do not, and for those where it is the reverse."""
     floor = match[guides[-1]] if len(guides) == _GUIDES else _LEAST_GUIDE_SCORE
-    shown = np.average(scorer.stained.of_sides(guides), axis=1, weights=match[guides] - floor + 1e-3)
-    rivals = np.flatnonzero((match < floor) & (match > np.quantile(match, 1 - _RIVAL_SHARE)))
-    shared = scorer.stained.count(rivals) / (len(rivals) + _PRIOR_SIDES)
+    shown = np.average(scorer.stained.of_sides(guides), axis=0, weights=match[guides] - floor + 1e-3)
+    rivals = (match < floor) & (match > np.quantile(match, 1 - _RIVAL_SHARE, method="lower"))
+    shared = scorer.stained.count(rivals) / (np.count_nonzero(rivals) + _PRIOR_SIDES)
     typical = (shown - scorer.usual).clip(min=0) ** 3
     given = stencil.weights / np.average(stencil.weights, weights=stencil.weights)
     wanted = _GIVEN_WEIGHT * given + typical / max(typical.max(), 1e-9)
@@ -62,7 +63,7 @@ def stained_share(matrix: Matrix, stencil: Stencil, cells: Cells) -> Array:
     """(2, images): how much of a shape and of its mirror image may be stained. Unimaged cells count half."""
     weights, whole = stencil.weights * _ONE / stencil.weights.sum(), np.zeros_like(stencil.parts)
     stained, unimaged = (
-        excerpt.by_side(excerpt.sums(np.rint(weights), whole, 1)) / _ONE
+        excerpt.joined(sums[0] for sums in excerpt.sums(weights, whole, 1)) / _ONE
         for excerpt in (_stained(matrix, stencil.cells, cells), _unimaged(matrix, stencil.cells, cells))
     )
     return np.minimum(1, stained + unimaged / 2).reshape(2, -1)
@@ -73,7 +74,7 @@ class _Scorer:
         self.stained = _stained(matrix, stencil.cells, cells)
         self._parts, self._count = stencil.parts, stencil.parts.max() + 1
         self._near = ~stencil.surround
-        self.usual = self.stained.count() / (len(self.stained) + _PRIOR_SIDES)
+        self.usual = self.stained.count(np.ones(len(self.stained), bool)) / (len(self.stained) + _PRIOR_SIDES)
         self.rarity = -np.log(0.99 * self.usual + 0.01)
         near = np.flatnonzero(stencil.weights)
         pairs = cells.blocks[stencil.cells[near]] * self._count + self._parts[near]
@@ -81,25 +82,26 @@ class _Scorer:
         parts, weights = self._parts[near[first]], np.bincount(pair, stencil.weights[near])
         sizes = np.bincount(parts, weights, self._count)
         unimaged = _unimaged(matrix, stencil.cells[near[first]], cells)
-        self._unimaged = unimaged.sums(np.rint(_ONE * weights / sizes[parts]), parts, self._count)
-        self.coverage = 1 - unimaged.by_side(np.float32(sizes / sizes.sum() / _ONE) @ self._unimaged).clip(max=1)
+        self._unimaged = list(unimaged.sums(_ONE * weights / sizes[parts], parts, self._count))
+        shares = (sizes / sizes.sum() / _ONE).astype(np.float32)
+        self.coverage = 1 - unimaged.joined(shares @ sums for sums in self._unimaged).clip(max=1)
 
     def score(self, wanted: Array, unwanted: Array) -> Array:
         """Per side of each image. `wanted` weighs the cells of the shape, and `unwanted` those of its surround."""
         sizes, surrounds = (np.bincount(self._parts, weights, self._count) + 1e-9 for weights in (wanted, unwanted))
-        weights = np.rint(_ONE * (wanted / sizes[self._parts] - unwanted / surrounds[self._parts]))
+        weights = _ONE * (wanted / sizes[self._parts] - unwanted / surrounds[self._parts])
         contrasts = self.stained.sums(weights, self._parts, self._count)
         shares = (sizes / sizes.sum()).astype(np.float32)
-        return self._among_peers(self.stained.by_side(_combine(contrasts, self._unimaged, shares)))
+        return self._among_peers(self.stained.joined(map(_combine, contrasts, self._unimaged, repeat(shares))))
 
     def _among_peers(self, match: Array) -> Array:
         """Hits that look alike along the shape pool their scores, which evens out luck. A lone hit keeps its own."""
         pool = best_rows(match, match > 0, _POOL)
         if len(pool) > _PEERS:
-            looks = self.stained.of_sides(pool)[self._near] - self.usual[self._near, None].astype(np.float32)
-            looks *= np.sqrt(self.rarity[self._near, None])
-            looks /= np.linalg.norm(looks, axis=0) + 1e-9
-            likeness = looks.T @ looks
+            looks = self.stained.of_sides(pool).compress(self._near, axis=1) - self.usual[self._near].astype(np.float32)
+            looks *= np.sqrt(self.rarity[self._near], dtype=np.float32)
+            looks /= np.linalg.norm(looks, axis=1, keepdims=True) + 1e-9
+            likeness = looks @ looks.T
             np.fill_diagonal(likeness, 0)
             peers = np.argpartition(likeness, -_PEERS, axis=1)[:, -_PEERS:]
             pulls = _PEER_PULL * np.take_along_axis(likeness, peers, 1).clip(min=0) ** 2
