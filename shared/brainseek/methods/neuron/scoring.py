@@ -39,7 +39,7 @@ class Scores(NamedTuple):
 
 def score_shape(matrix: Matrix, stencil: Stencil, cells: Cells) -> Scores:
     scorer = _Scorer(matrix, stencil, cells)
-    match = scorer.score(stencil.weights * scorer.rarity, stencil.surround * (scorer.usual + 0.01))
+    match = scorer.score(stencil.weights * scorer.rarity, stencil.surround * (scorer.usual + scorer.doubt))
     if len(guides := best_rows(match, match > _LEAST_GUIDE_SCORE, _GUIDES)):
         sharper = scorer.score(*_sharpened(scorer, stencil, match, guides))
         # Guides suit the weights that were made from them, even where none has the shape. That must not lift a score.
@@ -56,7 +56,7 @@ def _sharpened(scorer: "_Scorer", stencil: Stencil, match: Array, guides: Array)
     typical = (shown - scorer.usual).clip(min=0) ** 3
     given = stencil.weights / np.average(stencil.weights, weights=stencil.weights)
     wanted = _GIVEN_WEIGHT * given + typical / max(typical.max(), 1e-9)
-    return wanted * (1 - shared) ** 2, stencil.surround * (shared + 0.03) * (1.001 - shown) ** 3
+    return wanted * (1 - shared) ** 2, stencil.surround * (shared + 2 * scorer.doubt) * (1.001 - shown) ** 3
 
 
 def stained_share(matrix: Matrix, stencil: Stencil, cells: Cells) -> Array:
@@ -75,6 +75,7 @@ class _Scorer:
         self._parts, self._count = stencil.parts, stencil.parts.max() + 1
         self._near = ~stencil.surround
         self.usual = self.stained.count(np.ones(len(self.stained), bool)) / (len(self.stained) + _PRIOR_SIDES)
+        self.doubt = max(0.01, _PRIOR_SIDES / len(self.stained))  # added to shares, or a few images weigh on themselves
         self.rarity = -np.log(0.99 * self.usual + 0.01)
         near = np.flatnonzero(stencil.weights)
         pairs = cells.blocks[stencil.cells[near]] * self._count + self._parts[near]
