@@ -1,7 +1,8 @@
 """Starts the work that is due. It only ever submits jobs that are not in hand, so several may run at once."""
 
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import structlog
 from sqlalchemy import select
@@ -34,13 +35,25 @@ def tick(backend: Backend, arrivals: ArrivalClock) -> None:
         collections = session.scalars(select(Collection.id)).all()
     # One transaction each, so that workers never wait for more than one collection's turn.
     for collection_id in collections:
-        with suppress(NotFoundError), backend.transaction() as session:
+        with _apart_from_the_others(collection_id), backend.transaction() as session:
             collection = lock_collection(session, collection_id)
             _schedule_listings(session, collection)
             release_due(session, collection)
             schedule_refit(session, collection)
             _schedule_encoding(session, collection)
             arrivals.read(session, collection)
+
+
+@contextmanager
+def _apart_from_the_others(collection_id: int) -> Iterator[None]:
+    try:
+        yield
+    except UnavailableError:
+        raise
+    except NotFoundError:  # deleted meanwhile
+        pass
+    except Exception:
+        log.exception("collection not scheduled", collection=collection_id)
 
 
 def _schedule_cleanup(session: Session, period: float) -> None:

@@ -82,7 +82,8 @@ class Valkey(Server):
 class S3(Server):
     def __init__(self, **environment):
         super().__init__()
-        address, user, password = f"127.0.0.1:{self.port}", "tester", uuid.uuid4().hex
+        address, user = f"127.0.0.1:{self.port}", environment.get("MINIO_ROOT_USER", "tester")
+        password = environment.get("MINIO_ROOT_PASSWORD", uuid.uuid4().hex)
         self.url = f"http://{address}"
         own = {"MINIO_ROOT_USER": user, "MINIO_ROOT_PASSWORD": password, "MINIO_UPDATE": "off", "MINIO_BROWSER": "off"}
         command = [program("minio", "minio-server"), "server", "--quiet", "--address", address, str(self.folder)]
@@ -129,6 +130,12 @@ class Postgres(Server):
         if self.child.process:
             self.child.process.send_signal(2)  # a fast shutdown, which ends the sessions too
         self.child.end(10)
+
+    def new_owner(self, name):
+        """A user with a database of that name, as PostgreSQL's image makes."""
+        with self._connect() as connection:
+            connection.execute(f"CREATE USER {name}")
+            connection.execute(f"CREATE DATABASE {name} OWNER {name}")
 
     def new_database(self):
         with self._connect() as connection:

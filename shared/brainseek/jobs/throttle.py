@@ -40,7 +40,7 @@ def release_due(session: Session, collection: Collection) -> None:
     waiting = select(Job.id).where(Job.state == JobState.WAITING)
     turns = max(0, math.floor((now - first) / gap) + 1)
     held = waiting.where(Job.queue == ledger.held_queue(collection.id)).order_by(Job.priority, Job.id).limit(turns)
-    untaken = waiting.with_only_columns(func.count()).filter_by(queue=Queue.FEATURES, collection_id=collection.id)
+    untaken = waiting.filter_by(queue=Queue.FEATURES, collection_id=collection.id).with_only_columns(func.count())
     if (due := session.scalars(held).all()) and session.execute(untaken).scalar_one() < max(turns, ledger.WINDOW):
         session.execute(update(Job).where(Job.id.in_(due)).values(queue=Queue.FEATURES))
         collection.next_read_at = first + len(due) * gap

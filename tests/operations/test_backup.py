@@ -1,0 +1,126 @@
+import shutil
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from brainseek.catalog.tables import Collection
+from brainseek.client import Client
+from brainseek.errors import ConflictError, InputError, NotFoundError
+from brainseek.operations.backup import back_up, objects_of, restore
+from brainseek.operations.checking import check
+from brainseek.search.index import Index
+from brainseek.storage.cache import ObjectCache
+from tests.operations.frozen import replies
+from tests.operations.helpers import (
+    answers,
+    backend_of,
+    documents,
+    fill,
+    ignore,
+    keys_in,
+    same_as,
+    save_and_rate,
+    volumes,
+)
+
+
+def test_backup_wipe_and_restore_give_the_same_hits_searches_and_ratings(rough, small, fresh, tmp_path):
+    fill(fresh, small)
+    save_and_rate(rough.http, fresh.name, query := volumes(small)[0].name)
+    key = rough.client.create_key("survivor")
+    hits, kept = answers(fresh, small), documents(rough.http, fresh.name)
+    assert len(kept) == 2
+
+    busy, acknowledged = rough.new_collection(small), volumes(small)[:3]
+    busy.add(acknowledged)
+    with ThreadPoolExecutor() as pool:
+        pool.submit(busy.add, volumes(small)[3:])
+        rough.cli("backup", tmp_path / "backup")
+    assert rough.client.status().backed_up_at
+    assert "is running on" in rough.cli("restore", tmp_path / "backup", status=1).stderr
+
+    rough.__exit__()
+    shutil.rmtree(rough.home)
+    rough.cli("restore", tmp_path / "backup")
+    rough.cli("check")
+    rough.__enter__()
+    assert answers(Client(rough.url, key.secret).collection(fresh.name), small) == hits
+    assert documents(rough.http, fresh.name) == kept
+    assert fresh.save_original(query, tmp_path / "back.tif").read_bytes() == volumes(small)[0].read_bytes()
+    assert busy.wait().images.searchable >= len(acknowledged)
+    busy.delete()
+
+
+def test_check_finds_damage_and_the_services_mend_it(rough, small, fresh):
+    hits, objects, backend = answers(fill(fresh, small), small), rough.home / "objects", backend_of(rough.home)
+    live = {generation.method: generation.id for generation in fresh.generations() if generation.state == "live"}
+    description = objects / Index(backend, fresh.name).folder(volumes(small)[1].name) / "signal.npz"
+    description.write_bytes(description.read_bytes()[:-200])
+    (objects / f"generations/{live['mip-pca']}/model.npz").unlink()
+    shutil.rmtree(next((objects / f"generations/{live['pattern']}").glob("*/")))
+    segment = next((objects / f"generations/{live['neuron']}").glob("*/held.npz"))
+    ObjectCache(backend.redis).put(str(segment.relative_to(objects)), b"false")
+
+    found = rough.cli("check", status=1).stdout
+    for fault in (f"description of {volumes(small)[1].name}", "The model of", "A segment of", "Redis has a false"):
+        assert found.count(fault) == 1
+    rough.cli("check", "--repair")
+    fresh.wait()
+    fresh.wait_for(fresh.refit())
+    assert answers(fresh, small) == same_as(hits)
+    assert check(backend, None, ignore, quick=False) == []
+
+
+def test_a_backup_travels_through_postgres_and_s3(home, tmp_path, postgres, s3):
+    back_up(home, tmp_path / "first", ignore)
+    store = {name.removeprefix("BRAINSEEK_").lower(): value for name, value in s3.environment.items()}
+    there = {"database_url": postgres.new_database(), "objects_url": f"s3://{s3.new_bucket()}/in", **store}
+    restore(deployed := backend_of(tmp_path / "deployed", **there), tmp_path / "first", ignore)
+    deployed.prepare()
+    assert check(deployed, None, ignore, quick=False) == []
+
+    back_up(deployed, tmp_path / "second", ignore)
+    restore(back := backend_of(tmp_path / "back"), tmp_path / "second", ignore)
+    assert replies(back) == replies(home)
+    with deployed.catalog.write() as session:  # ids go on where they were
+        session.add(Collection(name="later", recipe={}, description_id=""))
+
+
+def test_a_later_backup_copies_only_what_is_new_and_drops_what_is_gone(home, tmp_path):
+    assert back_up(home, tmp_path / "backup", ignore).objects > 10
+    with home.catalog.write() as session:
+        session.delete(session.get_one(Collection, 1))
+    assert back_up(home, tmp_path / "backup", ignore).objects == 0
+    assert [path.name for path in (tmp_path / "backup/objects").iterdir()] == ["installation.json"]
+
+
+def test_a_lost_original_is_taken_from_the_backup(home, tmp_path):
+    back_up(home, tmp_path / "backup", ignore)
+    home.objects.put(next(key for key in keys_in(home) if key.startswith("originals/")), b"rotten")
+    assert check(home, None, ignore, quick=True) == []
+    [hopeless] = check(home, None, ignore, quick=False)
+    assert hopeless.repair is None
+    [fault] = check(home, objects_of(tmp_path / "backup"), ignore, quick=False)
+    fault.repair()
+    assert check(home, None, ignore, quick=False) == []
+
+
+def test_a_backup_of_a_damaged_store_says_so(home, tmp_path):
+    shutil.rmtree(next((tmp_path / "home/objects/images").iterdir()))
+    with pytest.raises(NotFoundError, match="check --repair"):
+        back_up(home, tmp_path / "backup", ignore).raise_if_incomplete()
+
+
+def test_nothing_is_overwritten_by_mistake(home, tmp_path):
+    back_up(home, tmp_path / "backup", ignore)
+    (other := backend_of(tmp_path / "other")).prepare()
+    with pytest.raises(ConflictError, match="other than a backup of this installation"):
+        back_up(other, tmp_path / "backup", ignore)
+    with pytest.raises(ConflictError, match="other than a backup"):
+        back_up(home, tmp_path, ignore)
+    with pytest.raises(InputError, match="lies in a data folder"):
+        back_up(home, tmp_path / "home/backup", ignore)
+    with pytest.raises(ConflictError, match="has collections"):
+        restore(home, tmp_path / "backup", ignore)
+    with pytest.raises(InputError, match="not a finished backup"):
+        restore(other, tmp_path, ignore)

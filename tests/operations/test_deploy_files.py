@@ -1,0 +1,77 @@
+"""The deploy files, checked by the tools that read them, and the operator's pages."""
+
+import re
+import subprocess
+
+import pytest
+import yaml
+
+from brainseek.settings import Settings
+from tests.operations.compose import REPLICAS, ROOT, compose_config, compose_services
+from tests.support.servers import program
+
+SETTINGS = {f"BRAINSEEK_{name.upper()}" for name in Settings.model_fields}
+ALERTS = set(re.findall(r"alert: (\w+)", (ROOT / "deploy/prometheus/alerts.yml").read_text()))
+
+
+def run(name, package, *words):
+    done = subprocess.run([program(name, package), *words], cwd=ROOT / "deploy", capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def test_compose_has_no_default_password(tmp_path):
+    compose_services(tmp_path)
+    secrets = (tmp_path / ".env").read_text().splitlines()
+    assert (tmp_path / ".env").stat().st_mode & 0o077 == 0
+    needed = set(re.findall(r"\$\{(\w*(?:PASSWORD|KEY))\b", (ROOT / "docker-compose.yml").read_text()))
+    assert {line.partition("=")[0] for line in secrets} == needed
+    for left_out in secrets:
+        (tmp_path / ".env").write_text("\n".join(line for line in secrets if line != left_out))
+        assert "run deploy/new-secrets" in compose_config(tmp_path).stderr
+
+
+def test_compose_publishes_two_ports_on_loopback(tmp_path):
+    services = compose_services(tmp_path)
+    published = {(name, port["host_ip"]) for name, service in services.items() for port in service.get("ports", ())}
+    assert published == {("query", "127.0.0.1"), ("grafana", "127.0.0.1")}
+    for name in REPLICAS:
+        assert services[name]["environment"].keys() <= SETTINGS
+        assert all("healthcheck" in services[needed] for needed in services[name]["depends_on"])
+
+
+def test_the_image_is_not_root_and_sets_real_settings():
+    image = (ROOT / "Dockerfile").read_text()
+    assert re.findall(r"^USER (\d+)", image, re.MULTILINE) == ["10001"]
+    assert set(re.findall(r"BRAINSEEK_\w+", image)) <= SETTINGS
+    sources = [source for line in re.findall(r"^COPY (?!--)(.*)", image, re.MULTILINE) for source in line.split()[:-1]]
+    assert all(
+        (ROOT / source).exists() and f"!{source}\n" in (ROOT / ".dockerignore").read_text() for source in sources
+    )
+
+
+def test_kustomize_builds_services_that_scale():
+    built = {
+        (item["kind"], item["metadata"]["name"]): item
+        for item in yaml.safe_load_all(run("kustomize", "kustomize", "build", "kubernetes"))
+    }
+    assert {name for kind, name in built if kind == "HorizontalPodAutoscaler"} == {"query", "ingest"}
+    assert "Secret" not in {kind for kind, _ in built}
+    for name in REPLICAS:
+        pod = built["Deployment", name]["spec"]["template"]["spec"]
+        [container] = pod["containers"]
+        assert container["args"] == ["serve", name]
+        assert pod["securityContext"]["runAsNonRoot"]
+        assert container["livenessProbe"]["httpGet"]["path"] == "/healthz"
+        assert built["ConfigMap", container["envFrom"][0]["configMapRef"]["name"]]["data"].keys() <= SETTINGS
+
+
+def test_promtool_passes_and_every_alert_is_tested():
+    run("promtool", "prometheus", "check", "config", "prometheus/prometheus.yml")
+    run("promtool", "prometheus", "test", "rules", "prometheus/alerts.test.yml")
+    assert set(re.findall(r"alertname: (\w+)", (ROOT / "deploy/prometheus/alerts.test.yml").read_text())) == ALERTS
+
+
+@pytest.mark.parametrize(("page", "names"), [("operating.md", ALERTS), ("settings.md", SETTINGS)])
+def test_the_docs_have_a_row_for_each(page, names):
+    assert names <= set(re.findall(r"^\| `(\w+)`", (ROOT / "docs" / page).read_text(), re.MULTILINE))
