@@ -50,7 +50,9 @@ class Cells:
         self.padded_numbers = np.pad(numbers, 1, constant_values=self.count)
         self.padded_positions = np.ravel_multi_index((z + 1, y + 1, x + 1), self.padded_numbers.shape)
         across = (2 * space.midline_um - self.grid.centres_um(2) - self.grid.origin_um[2]) / self.grid.voxel_um[2]
-        self._mirrors = self.padded_numbers[z + 1, y + 1, np.rint(across + 1).astype(int).clip(0, len(across) + 1)[x]]
+        mirror_x = np.rint(across + 1).astype(int).clip(0, len(across) + 1)
+        self._mirrors = self.padded_numbers[z + 1, y + 1, mirror_x[x]].astype(np.intp)
+        self._without_mirror = np.flatnonzero(self._mirrors == self.count)
 
         self._tile_shape = tuple(-(-size // _TILE) for size in self.grid.shape)
         self.tile_count = int(np.prod(self._tile_shape))
@@ -76,7 +78,9 @@ class Cells:
         return values
 
     def mirrored(self, values: Array) -> Array:
-        return np.append(values, values.dtype.type(0)).take(self._mirrors)
+        mirrored = values.take(self._mirrors, mode="clip")
+        mirrored[self._without_mirror] = 0
+        return mirrored
 
     def sums(self, values: Array) -> Array:
         """From a value per cell to one per region."""

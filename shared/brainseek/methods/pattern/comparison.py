@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -11,6 +12,7 @@ from brainseek.methods.base import Example, Matrix
 from brainseek.methods.pattern.cells import Cells
 from brainseek.methods.pattern.encoder import Encoder
 from brainseek.methods.pattern.features import scan
+from brainseek.methods.pattern.metrics import symmetry
 from brainseek.methods.pattern.rows import SQUARE, Rows, unpack_cells
 
 LEAST_SEEN = 0.3  # of the query's staining; a hit that was imaged in less cannot reach a full score
@@ -29,12 +31,12 @@ class Template(NamedTuple):
     @classmethod
     def of(cls, cells: Cells, examples: Sequence[Example], regions: Array) -> Self:
         """In each cell, the mean of the examples that were imaged there."""
-        totals, counts = np.zeros((2, cells.count), np.float32)
+        totals, counts = np.zeros(cells.count, np.float32), np.zeros(1, np.float32)
         for example in examples:
             stain = unpack_cells(cells, example)
             totals[stain.cells] += stain.levels
-            counts += 1 if stain.imaged is None else stain.imaged[cells.tiles]
-        return cls(totals / np.maximum(counts, 1), counts > 0, regions)
+            counts = counts + (1 if stain.imaged is None else stain.imaged[cells.tiles])
+        return cls(totals / np.maximum(counts, 1), np.full(cells.count, counts > 0), regions)
 
     def mirrored(self, cells: Cells) -> Self:
         return type(self)(cells.mirrored(self.values), ~cells.mirrored(~self.imaged), self.regions[cells.partners])
@@ -56,16 +58,19 @@ class Comparison(ABC):
         self._metric = encoder.metrics[self.metric_index]
         self._template = template
         self._compared = template.imaged & self._cells.spread(template.regions)
-        self._imaged = self._cells.sums(self._compared) / np.maximum(self._cells.sizes, 1).astype(np.float32)
+        self._imaged = template.regions.astype(np.float32)  # the compared share of each region
+        if not template.imaged.all():
+            self._imaged = self._cells.sums(self._compared) / np.maximum(self._cells.sizes, 1, dtype=np.float32)
         self._values = template.values * self._compared
         self._plain_probe = self._metric.probe(self._values)
         self.energies = self._cells.sums(self._values * self._plain_probe)
 
-        across = self._cells.sums(self._values * self._cells.mirrored(self._plain_probe))
-        symmetry = self._cells.with_partner(across) / (self._cells.with_partner(self.energies) + TINY)
-        self._borrowed = _BORROWED * np.clip(symmetry / _SYMMETRIC, 0, 1)
-        self._kept = 1 / (1 + self._borrowed * symmetry)
-        self._probe = self._two_sided(self._plain_probe)
+        self._symmetry = symmetry(self._cells, self._values, self._plain_probe, self.energies)
+        self._borrowed = _BORROWED * np.clip(self._symmetry / _SYMMETRIC, 0, 1)
+
+    @cached_property
+    def _probe(self) -> Array:
+        return self._two_sided(self._plain_probe)
 
     @abstractmethod
     def estimates(self, matrix: Matrix) -> Array:
@@ -77,10 +82,12 @@ class Comparison(ABC):
 
     def _two_sided(self, probe: Array) -> Array:
         """Where the query is symmetric, each side is a second sample of the other. Elsewhere the sides stay apart."""
-        cells = self._cells
-        return (
-            (probe + cells.spread(self._borrowed) * cells.mirrored(probe)) * cells.spread(self._kept) * self._compared
-        )
+        both = self._cells.mirrored(probe)
+        both *= self._cells.spread(self._borrowed)
+        both += probe
+        both *= self._cells.spread(1 / (1 + self._borrowed * self._symmetry))
+        both *= self._compared
+        return both
 
     def _overlap(self, rows: Rows, probe: Array) -> Overlap:
         products = rows.sums(probe, np.flatnonzero(self.energies))

@@ -7,13 +7,12 @@ import numpy as np
 from brainseek.arrays import Array, Arrays
 from brainseek.methods.pattern.cells import Cells, Stain
 from brainseek.methods.pattern.features import project, quantise, scan
-from brainseek.methods.pattern.metrics import region_gains, sharp_metric, tolerant_metric
+from brainseek.methods.pattern.metrics import region_gains, sharp_metric, symmetry, tolerant_metric
 from brainseek.methods.pattern.rows import pack_cells
 
 _FAINT_SHARE = 0.1  # of a region's typical energy: staining far below this is probably debris
 _LONE_CELL = (150 * 3) ** 2  # about its level times its rarity, squared
-_NEIGHBOUR_SHARE = 0.01
-_FEWEST_NEIGHBOURS = 6
+_NEIGHBOURS = 4
 _FEWEST_PEERS = 40
 
 
@@ -44,6 +43,7 @@ class Encoder:
             "cells": np.concatenate([row["cells"] for row in rows]),
             "starts": (np.stack([row["starts"] for row in rows]) + offsets[:, None]).astype(np.uint32),
             "energies": np.stack([row["energies"] for row in rows]),
+            "symmetry": np.stack([row["symmetry"] for row in rows]),
             "mask_of_row": np.where(is_partial, np.cumsum(is_partial) - 1, -1),
             "masks": np.array([row["masks"] for row in partial], np.uint8).reshape(-1, -(-self.cells.tile_count // 8)),
             "imaged": np.array([row["imaged"] for row in partial], np.float32).reshape(-1, len(self.cells.sizes)),
@@ -59,21 +59,22 @@ class Encoder:
 
     def commonness(self, whole_features: Array) -> float:
         """How alike an image is to its nearest training images: a dense or ordinary pattern is like many."""
-        peers = self._peers[0].shape[-1]
-        if peers < _FEWEST_PEERS:
+        if self._peers[0].shape[-1] < _FEWEST_PEERS:
             return np.nan
         alike = np.sort(scan(whole_features, [self._peers]))[::-1]
         alike = alike[int(alike[0] > 0.999) :]  # not itself
-        return float(alike[: max(_FEWEST_NEIGHBOURS, round(_NEIGHBOUR_SHARE * peers))].mean())
+        return float(alike[:_NEIGHBOURS].mean())
 
     def _row(self, stain: Stain) -> dict[str, Array]:
         cells = self.cells
         values = cells.dense(stain.cells, stain.levels)
-        energies = np.stack([metric.energies(values) for metric in self.metrics])
+        probes = [metric.probe(values) for metric in self.metrics]
+        energies = np.stack([cells.sums(values * probe) for probe in probes])
         features, steps = quantise(self.project(values))
         whole_features, factors = self.whole_features(features * steps[:, None], self.gains(energies[0]))
         row = {
             "energies": energies,
+            "symmetry": symmetry(cells, values, probes[0], energies[0]),
             "features": features.astype(np.int8),
             "whole_scales": steps * factors,
             "local_scales": steps / np.sqrt(energies[1] + self.faint),
@@ -83,6 +84,7 @@ class Encoder:
         if stain.imaged is not None:
             row["masks"] = np.packbits(stain.imaged)
             row["imaged"] = cells.sums(stain.imaged[cells.tiles]) / np.maximum(cells.sizes, 1)
+            row["symmetry"][np.minimum(row["imaged"], row["imaged"][cells.partners]) < 0.9] = np.nan
         return row
 
 

@@ -4,9 +4,9 @@ import numpy as np
 
 from brainseek.arrays import Array
 from brainseek.methods.base import Matrix
-from brainseek.methods.pattern.comparison import LEAST_SEEN, TINY, Comparison, Template
+from brainseek.methods.pattern.comparison import LEAST_SEEN, TINY, Comparison, Overlap, Template
 from brainseek.methods.pattern.encoder import Encoder
-from brainseek.methods.pattern.rows import Rows, unpack_cells
+from brainseek.methods.pattern.rows import Rows
 
 _CHANCE = 0.01  # a cosine that means nothing
 _QUERY_WEIGHT = 1.0  # against its best matches, each of which weighs as much as it scores
@@ -26,6 +26,7 @@ class LocalComparison(Comparison):
         self._faint = self._joined(encoder.faint * template.regions)
         self._say = self._energy / (self._energy + self._faint)
         self.region_weights = self.per_region(self._say)
+        self._overlaps: dict[Rows, Overlap] = {}
         self._matches = np.empty(0, np.int64)
         self._match_weights = np.empty((0, len(self._say)), np.float32)
         self._match_factors = self._match_weights
@@ -47,7 +48,7 @@ class LocalComparison(Comparison):
 
     def by_neuropil(self, rows: Rows) -> tuple[Array, Array]:
         """(rows, neuropils): the cosines, and the shares of the query's staining that each row was imaged in."""
-        products, query, hit = map(self._joined, self._overlap(rows, self._probe))
+        products, query, hit = self._joined_overlap(rows)
         seen = query / (self._energy + TINY)
         # A hit that is fainter than the query may match it by chance.
         lengths = np.sqrt(np.maximum(hit, (hit + self._faint) * self._say) * seen) + TINY
@@ -58,17 +59,11 @@ class LocalComparison(Comparison):
 
     def expand(self, best: Rows, scores: Array) -> None:
         """Let the best matches join the query: together they show its neurons better than one fly does."""
-        cells = self._cells
-        _, query, hit = map(self._joined, self._overlap(best, self._probe))
+        _, query, hit = self._joined_overlap(best)
         self._matches = best.numbers
         self._match_weights = (scores[:, None] * query / (self._energy + TINY)).astype(np.float32)
         self._match_factors = self._match_weights / np.sqrt(hit + self._faint)
-        values = np.zeros(cells.count, np.float32)
-        for row, factors in zip(best.numbers, self.per_region(self._match_factors), strict=True):
-            stain = unpack_cells(cells, best.matrix[row])
-            values[stain.cells] += stain.levels * np.repeat(
-                factors, np.diff(np.searchsorted(stain.cells, cells.bounds))
-            )
+        values = best.weighted_sum(self.per_region(self._match_factors))
         self._match_probe = self._two_sided(self._metric.probe(values * self._compared))
 
     def _pull(self, rows: Rows, cosines: Array, lengths: Array, hit: Array) -> Array:
@@ -80,9 +75,16 @@ class LocalComparison(Comparison):
         weights[places] -= self._match_weights[matches]
         return (products / lengths - weights * cosines) / (_QUERY_WEIGHT + weights)
 
+    def _joined_overlap(self, rows: Rows) -> Overlap:
+        """Kept, as each round of expansion asks again."""
+        if rows not in self._overlaps:
+            self._overlaps[rows] = Overlap(*map(self._joined, self._overlap(rows, self._probe)))
+        return self._overlaps[rows]
+
     def _joined(self, sums: Array) -> Array:
         """From regions to the chosen neuropils, along the last axis."""
-        return self._cells.with_partner(sums)[..., self._first_sides]
+        first, second = self._first_sides, self._cells.partners[self._first_sides]
+        return sums[..., first] + sums[..., second] * (first != second)
 
     def per_region(self, values: Array) -> Array:
         """From the chosen neuropils to regions, along the last axis."""

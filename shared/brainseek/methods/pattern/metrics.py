@@ -36,6 +36,11 @@ class Metric:
         return self.cells.sums(values * self.probe(values))
 
 
+def symmetry(cells: Cells, values: Array, probe: Array, energies: Array) -> Array:
+    """For each region, the cosine between its neuropil's staining and the mirror image of that."""
+    return cells.with_partner(cells.sums(values * cells.mirrored(probe))) / (cells.with_partner(energies) + 1)
+
+
 def tolerant_metric(cells: Cells) -> Metric:
     return Metric(cells, np.ones(cells.count, np.float32), _SOFTENING, _SOFT_TAPS)
 

@@ -63,6 +63,14 @@ class Rows:
             [_sums(part["cells"], part["starts"], rows, regions, bounds, probe, table) for part, rows, _ in self._parts]
         )
 
+    def weighted_sum(self, factors: Array) -> Array:
+        """A value per cell: the sum of the rows, each times its factor for the cell's region."""
+        values = np.zeros(self._cells.count, np.float32)
+        for row, own in zip(self.numbers.tolist(), factors, strict=True):
+            segment, row = self.matrix[row]
+            _add(segment["cells"], segment["starts"][row], self._cells.bounds, own, values)
+        return values
+
     @cached_property
     def any_partial(self) -> bool:
         return any(len(part["masks"]) and part["mask_of_row"][rows].max() >= 0 for part, rows, _ in self._parts)
@@ -108,6 +116,16 @@ def _sums(pairs: Array, starts: Array, rows: Array, regions: Array, bounds: Arra
                     total += probe[cell] * table[own[2 * pair + 1]]
                 sums[i, region] = total
     return sums
+
+
+@njit(cache=True, nogil=True)
+def _add(pairs: Array, starts: Array, bounds: Array, factors: Array, values: Array) -> None:
+    for region, factor in enumerate(factors):
+        if factor != 0 and starts[region] < starts[region + 1]:
+            cell = bounds[region] - pairs[starts[region], 0]
+            for pair in range(starts[region], starts[region + 1]):
+                cell += pairs[pair, 0]
+                values[cell] += factor * pairs[pair, 1]
 
 
 @njit(cache=True, nogil=True)

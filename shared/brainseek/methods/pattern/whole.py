@@ -9,8 +9,7 @@ from brainseek.methods.base import Matrix
 from brainseek.methods.pattern.comparison import LEAST_SEEN, TINY, Comparison
 from brainseek.methods.pattern.rows import PRESENCE, Rows
 
-_COMMONNESS_POWER = 0.9
-_COMMONNESS_RANGE = (0.1, 0.8)
+_BEND = 1.6  # per unit of commonness, in the logarithm of a cosine's exponent
 _SPECK = 8 * 150**2  # the energy of a few lone cells
 
 
@@ -37,14 +36,14 @@ class WholeComparison(Comparison):
 
     def scores(self, rows: Rows) -> Array:
         """The cosine, bent so that it means as much for dense and ordinary patterns as for sparse and rare ones."""
-        commonness = np.stack(np.broadcast_arrays(rows.column("commonness"), self._commonness))
-        bends = np.log(np.clip(self._encoder.usual_commonness, *_COMMONNESS_RANGE)) / np.log(
-            commonness.clip(*_COMMONNESS_RANGE)
-        )
-        return self.cosines(rows) ** np.nan_to_num(bends.prod(axis=0) ** _COMMONNESS_POWER, nan=1)
+        excess = rows.column("commonness") + self._commonness - 2 * self._encoder.usual_commonness
+        return self.cosines(rows) ** np.exp(_BEND * np.nan_to_num(excess))
 
     def cosines(self, rows: Rows) -> Array:
         products, query, hit = self._overlap(rows, self._probe)
+        # Borrowing from the other side adds more to a hit's product, the more symmetric the hit is.
+        advantage = (1 + self._borrowed * rows.column("symmetry")) / (1 + self._borrowed * self._symmetry)
+        products /= np.sqrt(np.nan_to_num(advantage, nan=1))
         gains = self._encoder.gains(hit)
         seen = np.maximum((self._gains**2 * query).sum(axis=1), LEAST_SEEN)
         return ((products * gains * self._gains).sum(axis=1) / np.sqrt(seen)).clip(0, 1)
