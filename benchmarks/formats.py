@@ -3,7 +3,6 @@
 import argparse
 import io
 import tempfile
-import tracemalloc
 import zlib
 from functools import partial
 from pathlib import Path
@@ -17,13 +16,12 @@ import pydicom
 import tifffile
 import zarr
 
-from benchmarks.timing import compare
+from benchmarks.atlas import JFRC2_VOXEL_UM
+from benchmarks.timing import compare, peak_bytes
 from brainseek.arrays import Array
 from brainseek.imaging.formats import read_volume
 from brainseek.simulation import Screen, simulated_space
 from tests.support.writers import save
-
-JFRC2_VOXEL_UM = 0.622088
 
 
 def with_zlib(path: Path) -> Array:
@@ -59,15 +57,6 @@ PEERS = {
 OPTIONS = {"amira-rle": {"run": 127}, "v3dpbd": {"run": 32}, "h5j": {"quality": "crf=15"}}
 
 
-def peak_bytes(path: Path) -> int:
-    read_volume(path)
-    tracemalloc.start()
-    read_volume(path)
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    return peak
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("formats", nargs="*", default=list(PEERS), help=f"any of {', '.join(PEERS)}")
@@ -80,9 +69,7 @@ def main() -> None:
             path = save(kind, Path(folder), "fly", voxels, space.grid.voxel_um, **OPTIONS.get(kind, {}))
             size = sum(file.stat().st_size for file in Path(folder).rglob("*") if file.is_file())
             readers = {"BrainSeek": read_volume, **PEERS[kind]}
-            title = (
-                f"{kind}: {size / 1e6:.0f} MB on disk; at most {peak_bytes(path) / voxels.nbytes:.2f} volumes in memory"
-            )
+            title = f"{kind}: {size / 1e6:.0f} MB on disk; at most {peak_bytes(partial(read_volume, path)) / voxels.nbytes:.2f} volumes in memory"
             compare(title, {name: partial(read, path) for name, read in readers.items()}, rounds=3)
 
 

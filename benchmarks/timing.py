@@ -1,6 +1,7 @@
 """CPU time of several ways to do one job, measured side by side on one thread."""
 
 import time
+import tracemalloc
 from collections.abc import Callable, Mapping
 
 from rich.console import Console
@@ -30,3 +31,13 @@ def compare(title: str, contenders: Mapping[str, Callable[[], object]], rounds: 
     for name, seconds in times.items():
         table.add_row(name, f"{1000 * seconds:8.2f}", f"{seconds / first:6.2f}")
     Console(markup=False, highlight=False).print(title, table, "")
+
+
+def peak_bytes(run: Callable[[], object]) -> int:
+    """The most memory that a second call holds at once, in Python, NumPy and Numba."""
+    run()
+    tracemalloc.start()
+    run()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return peak

@@ -51,11 +51,6 @@ def _cell(value: Any) -> str:
     return _CONTROL.sub(" ", f"{value:.4g}" if isinstance(value, float) else str(value))
 
 
-def with_metadata(row: Row, metadata: Row) -> Row:
-    """A field that is named like one of the row's own columns gets a prefix."""
-    return {**row, **{f"metadata {name}" if name in row else name: value for name, value in metadata.items()}}
-
-
 def tell(message: str) -> None:
     click.echo(_CONTROL.sub(" ", message), err=True)
 

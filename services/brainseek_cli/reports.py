@@ -3,29 +3,19 @@
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from brainseek_cli.output import Row, show, size, tell, warn, when, with_metadata
+from brainseek_cli.output import Row, show, size, tell, warn, when
 
 if TYPE_CHECKING:
     from brainseek.api.collections import GenerationInfo
     from brainseek.api.files import Plan, TableReport
-    from brainseek.api.search import SearchResult
+    from brainseek.api.tables import Hits
 
 
-def show_hits(format_: str, result: "SearchResult", offset: int = 0) -> None:
-    rows = (
-        with_metadata(
-            {
-                "rank": rank,
-                "image": hit.image,
-                "score": hit.score,
-                "mirrored": hit.mirrored,
-                "most alike in": " ".join(list(hit.regions)[: 3 if format_ == "table" else None]),
-                "flags": " ".join(hit.flags),
-            },
-            hit.metadata,
-        )
-        for rank, hit in enumerate(result.hits, offset + 1)
-    )
+def show_hits(format_: str, result: "Hits", offset: int = 0) -> None:
+    rows = [{"rank": rank, **row} for rank, row in enumerate(result.rows(), offset + 1)]
+    for row in rows if format_ == "table" else ():  # a terminal is narrow
+        row["most alike in"] = " ".join(row["most alike in"].split()[:3])
+        row["coverage"], row["flies"] = None if row["coverage"] == 1 else row["coverage"], None
     show(format_, result, rows, "No hits.")
     if format_ != "json":
         for note in result.notes:

@@ -5,7 +5,7 @@ import click
 
 from brainseek_cli.connection import open_collection
 from brainseek_cli.options import EXISTING, OUTPUT, assignments, selection_options
-from brainseek_cli.output import format_option, show, tell, with_metadata
+from brainseek_cli.output import format_option, show, tell
 from brainseek_cli.reports import tell_of_table
 
 
@@ -23,6 +23,8 @@ def command() -> None:
 @format_option
 def list_(name: str, format_: str, **selection: Any) -> None:
     """List images, in order of id."""
+    from brainseek.api.tables import with_metadata
+
     page = open_collection(name).images(**selection)
     rows = (
         with_metadata({"image": image.image, "flags": " ".join(image.flags)}, image.metadata) for image in page.images
