@@ -18,7 +18,7 @@ def count_bits(words: Array, mask: Array, counts: Array) -> None:
     for i in range(len(words)):
         total = np.int64(0)
         for j in range(len(mask)):
-            total += _set_bits(words[i, j] & mask[j])
+            total += _set_bits(words[i, j] & mask[j])  # type: ignore[call-arg]
         counts[i] += total
 
 
@@ -29,7 +29,7 @@ def sum_weights(words: Array, rows: Array, weights: Array, groups: Array, count:
     for i in rows:
         weight, first = weights[i], groups[i] * sums.shape[1]
         for j in range(words.shape[1]):
-            _add_where_set(sums, first + WORD_BITS * j, words[i, j], weight)
+            _add_where_set(sums, first + WORD_BITS * j, words[i, j], weight)  # type: ignore[call-arg]
     return sums
 
 
