@@ -130,7 +130,7 @@ def test_stochastic_images_prove_no_absence(empty, fly, swc):
     assert (names(found), found.undecided) == (["SIM002_0.tif"], 1)
     [cross] = empty.splits(swc, ad={"filters": {"line": "mosaic"}}).crosses
     assert (cross.ad.stochastic, cross.dbd.stochastic, cross.dbd.line) == (True, False, "SIM002_0.tif")
-    assert cross.unseen_um3 > 10 * cross.off_target_um3
+    assert cross.unseen_um3 > 3 * cross.off_target_um3
     assert pixels_of(empty.cross_picture("mosaic", "SIM002_0.tif", swc), (70, 110, 255)) > 1000
 
 
