@@ -20,7 +20,12 @@ export function clustersPage(visit) {
   const count = h("input", { type: "number", min: 2, max: 1000, placeholder: "Automatic", value: visit.state.count });
   async function start() {
     const body = { regions: visit.state.regions, count: count.valueAsNumber || undefined };
-    visit.change({ job: (await collection.json("clusters", { body })).id, count: body.count, cluster: undefined });
+    visit.change({
+      job: (await collection.json("clusters", { body })).id,
+      count: body.count,
+      cluster: undefined,
+      line: undefined,
+    });
   }
 
   const waiting = h("progress", { "aria-label": "Clustering", hidden: true });
@@ -66,12 +71,14 @@ function explorer(visit, job, { lines, clusters, notes: remarks }, signal) {
       const [cx, cy] = place(line);
       const look = () =>
         fill(peek, thumbnail(collection, collection.preview({ image: line.image }, "thumb")), line.line);
-      return svg("circle", { cx, cy, r: radius, onpointerenter: look, onpointerleave: () => fill(peek) });
+      const onclick = () => visit.adjust({ cluster: line.cluster, line: line.line });
+      return svg("circle", { cx, cy, r: radius, onclick, onpointerenter: look, onpointerleave: () => fill(peek) });
     });
     const [x, y] = place(own[0]);
-    const choose = () => visit.adjust({ cluster: at + 1 });
-    const onkeydown = (/** @type {KeyboardEvent} */ { key }) => key === "Enter" && choose();
-    const asButton = { role: "button", tabindex: 0, "aria-label": `Cluster ${at + 1}`, onclick: choose, onkeydown };
+
+    const onkeydown = (/** @type {KeyboardEvent} */ { key }) =>
+      key === "Enter" && visit.adjust({ cluster: at + 1, line: undefined });
+    const asButton = { role: "button", tabindex: 0, "aria-label": `Cluster ${at + 1}`, onkeydown };
     return svg(
       "g",
       { fill: COLOURS[at % COLOURS.length], ...asButton },
@@ -80,13 +87,21 @@ function explorer(visit, job, { lines, clusters, notes: remarks }, signal) {
     );
   });
 
-  function show(/** @type {State} */ { cluster = 1 }) {
+  function show(/** @type {State} */ { cluster = 1, line: clicked }) {
     for (const [at, group] of groups.entries()) group.ariaPressed = String(at + 1 === cluster);
-    const own = byCluster[cluster - 1] ?? [];
+    const own = (byCluster[cluster - 1] ?? []).toSorted(
+      (a, b) => Number(b.line === clicked) - Number(a.line === clicked),
+    );
     const cards = own
       .slice(0, MOST_CARDS)
-      .map((line) => imageCard(collection, summaryOf(line.image, line.line), flies(line.flies)));
-    const extent = own.length > MOST_CARDS ? `the ${MOST_CARDS} most typical` : "the most typical first";
+      .map((line) =>
+        imageCard(collection, summaryOf(line.image, line.line), {
+          aside: flies(line.flies),
+          regions: visit.state.regions,
+        }),
+      );
+    const order = clicked ? `${clicked}, then the most typical` : "the most typical first";
+    const extent = own.length > MOST_CARDS ? `${MOST_CARDS} shown: ${order}` : order;
     const heading = h(
       "div",
       "row",
@@ -95,10 +110,10 @@ function explorer(visit, job, { lines, clusters, notes: remarks }, signal) {
     );
     fill(members, heading, cardGrid(collection, cards));
   }
-  visit.watch(["cluster"], show, signal);
+  visit.watch(["cluster", "line"], show, signal);
 
   const exportCsv = () => collection.download(`jobs/${job}/files/table.csv`, "clusters.csv");
-  const summary = `${counted(lines.length, "line")} in ${counted(clusters, "cluster")}. Click one to see its lines.`;
+  const summary = `${counted(lines.length, "line")} in ${counted(clusters, "cluster")}. Click a dot to see its line and its cluster.`;
   return h(
     "div",
     "stack",

@@ -1,4 +1,4 @@
-import { anatomyPage } from "./anatomy.js";
+import { anatomyPage } from "./anatomy/page.js";
 import { browsePage } from "./browse.js";
 import { clustersPage } from "./clusters.js";
 import { imagePage } from "./image.js";

@@ -70,7 +70,7 @@ async function ratingPage(visit, path) {
   const pairs = rating.searches.flatMap(({ query, hits }, search) =>
     hits.map(({ image, grade }, rank) => ({ query, hit: image, grade, search, rank })),
   );
-  const comparison = new Comparison(collection, signal);
+  const comparison = new Comparison(collection, rating.regions, signal);
   const [place, measures, tally] = [h("span", "muted"), h("div"), h("span", { class: "muted", role: "status" })];
   const bar = h("progress", { max: pairs.length, "aria-label": "Rated" });
   let at = Math.max(

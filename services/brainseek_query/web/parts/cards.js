@@ -8,9 +8,10 @@ import { icon } from "./icons.js";
 
 /**
  * An image whose picture starts a search, and whose caption leads to its page.
- * @param {Collection} collection @param {ImageSummary} image @param {Child} [aside] @param {Child} [details]
+ * @param {Collection} collection @param {ImageSummary} image
+ * @param {{aside?: Child, details?: Child, regions?: string[]}} [more] `regions` are outlined on the picture.
  */
-export function imageCard(collection, image, aside = metadataInBrief(image), details = null) {
+export function imageCard(collection, image, { aside = metadataInBrief(image), details, regions } = {}) {
   const search = {
     href: collection.link("search", { image: image.image }),
     "aria-label": `Search from ${image.image}`,
@@ -21,7 +22,7 @@ export function imageCard(collection, image, aside = metadataInBrief(image), det
     h(
       "a",
       { class: "card-picture", ...search },
-      thumbnail(collection, collection.preview({ image: image.image }, "thumb")),
+      thumbnail(collection, collection.preview({ image: image.image }, "thumb"), regions),
       h("span", "badges", flagBadges(image.flags)),
       h("span", "invitation", icon("search"), "Find similar"),
     ),

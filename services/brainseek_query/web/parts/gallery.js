@@ -2,7 +2,7 @@ import { fill, h, setStyle } from "../core/dom.js";
 import { cardGrid, imageCard } from "./cards.js";
 import { attempt } from "./messages.js";
 
-export const PAGE = 96;
+export const PAGE = 32;
 const SPARE_ROWS = 2;
 
 /**

@@ -26,7 +26,7 @@ export function header(caller, all, collection, page) {
     h("a", { class: "brand", href: "#/" }, h("img", { src: "/web/icon.svg", alt: "" }), "BrainSeek"),
     chooser,
     h("nav", "", links),
-    h("span", "muted", `${caller.name} · ${caller.role === "read" ? "read only" : caller.role}`),
+    h("span", "muted", caller.name, caller.role === "read" && " · read only"),
     caller.name === "guest" ? button("Sign in", askForKey) : button("Sign out", signOut, { class: "plain" }),
   ];
 }

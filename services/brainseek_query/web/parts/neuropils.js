@@ -19,25 +19,29 @@ export function neuropilChooser(visit, atlas, { source, advice, onChange = (regi
   const map = new NeuropilMap(visit.collection, atlas, source, (names) =>
     names.every((name) => chosen().includes(name)) ? remove(names) : add(names),
   );
-  const { input, element } = neuropilField(atlas, "Type a neuropil, such as AL or mushroom body");
-  input.onchange = () =>
-    attempt(() => {
-      if (input.value.trim()) add(atlas.find(input.value));
-      input.value = "";
-    });
-
   const chips = h("div", "chips");
   visit.watch(["regions"], ({ regions = [] }) => {
     map.mark(atlas.expand(regions));
     const each = regions.map((name) => chip(name, () => remove([...atlas.expand([name])]), atlas.title(name)));
     fill(chips, each.length ? each : h("p", "muted", advice));
   });
-  return h("div", "stack", map.element, element, chips);
+  return h("div", "stack", map.element, neuropilAdder(atlas, add), chips);
+}
+
+/** A field that hands on the neuropils typed into it. @param {Atlas} atlas @param {(regions: string[]) => void} onNamed */
+export function neuropilAdder(atlas, onNamed) {
+  const { input, element } = neuropilField(atlas, "Type a neuropil, such as AL or mushroom body");
+  input.onchange = () =>
+    attempt(() => {
+      if (input.value.trim()) onNamed(atlas.find(input.value));
+      input.value = "";
+    });
+  return element;
 }
 
 /** @param {Atlas} atlas @param {string} placeholder */
-export function neuropilField(atlas, placeholder, names = atlas.names) {
+export function neuropilField(atlas, placeholder) {
   const field = suggesting({ placeholder, "aria-label": "Neuropil" });
-  field.list.append(...names.map((name) => new Option(atlas.title(name), name)));
+  field.list.append(...atlas.names.map((name) => new Option(atlas.title(name), name)));
   return field;
 }

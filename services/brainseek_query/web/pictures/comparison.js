@@ -5,7 +5,7 @@ import { attempt } from "../parts/messages.js";
 import { Figure, viewSwitch } from "./figure.js";
 import { paint, Volume } from "./volume.js";
 
-/** @typedef {{source?: Source, shape?: Shape}} Query An image, or a shape. */
+/** @typedef {{source?: Source, shape?: Shape, regions?: string[]}} Query An image, perhaps in some neuropils; or a shape. */
 
 const SLAB_UM = 15;
 const IMAGE_COLOURS = { magenta: "query", green: "hit", white: "both" };
@@ -27,8 +27,10 @@ export class Comparison {
   /** Moves the slab by so many steps. @type {(steps: number) => void} */
   step = () => {};
 
-  /** @param {import("../core/collection.js").Collection} collection @param {AbortSignal} signal */
-  constructor(collection, signal) {
+  /** @param {import("../core/collection.js").Collection} collection
+   * @param {string[] | undefined} regions Those that were searched in. @param {AbortSignal} signal */
+  constructor(collection, regions, signal) {
+    this.regions = regions;
     this.collection = collection;
     this.signal = signal;
     this.figures = ["query", "hit", "overlay"].map((name) => new Figure(collection, name));
@@ -43,7 +45,10 @@ export class Comparison {
   show(query, hit, mirrored = false) {
     this.#pair = { query, hit, mirrored };
     const labels = [mirrored ? "Query, mirrored" : "Query", "Hit", "Overlay"];
-    for (const [at, { label }] of this.figures.entries()) fill(label, labels[at]);
+    for (const [at, figure] of this.figures.entries()) {
+      fill(figure.label, labels[at]);
+      figure.outdate();
+    }
     fill(this.#legend, this.collection.hasSignals && legend(query.shape ? SHAPE_COLOURS : IMAGE_COLOURS));
     this.#draw();
   }
@@ -51,7 +56,7 @@ export class Comparison {
   /** @param {View} view */
   #turn(view) {
     [this.#view, this.#position] = [view, undefined];
-    for (const figure of this.figures) figure.turn(view);
+    for (const figure of this.figures) figure.turn(view, this.regions);
     const { atlas, hasSignals } = this.collection;
     if (atlas && hasSignals) fill(this.#stepper, this.#depthControls(atlas.grid.depth(view)));
     this.#draw();

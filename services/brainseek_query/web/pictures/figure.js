@@ -12,7 +12,7 @@ export class Figure {
   /** @type {HTMLImageElement | HTMLCanvasElement} */
   #shown = this.#image;
   #bar = h("span", "scale-bar");
-  #brain = svg("path", "brain");
+  #outlines = svg("g");
   #loading = false;
   #wanted = "";
   /** @type {number | undefined} */
@@ -26,7 +26,7 @@ export class Figure {
     this.#image.alt = name;
     this.#image.onload = () => this.#settle(false);
     this.#image.onerror = () => this.#settle(true);
-    this.layer.append(this.#brain);
+    this.layer.append(this.#outlines);
     this.plate = h("div", "plate", this.#shown, this.layer, this.#bar);
     this.label = h("figcaption", "", label);
     const save = iconButton("download", `Save as PNG: ${name}`, () => savePng(this.#shown, this.#widthUm, name));
@@ -35,14 +35,15 @@ export class Figure {
     this.element = h("figure", { class: "blank", style }, this.plate, this.label, this.tools);
   }
 
-  /** Takes on the size of a view of the collection's space, with the brain's outline. @param {View} view */
-  turn(view) {
+  /** Takes on the size of a view of the collection's space, with the outlines of the brain and of some neuropils.
+   * @param {View} view @param {string[]} [regions] */
+  turn(view, regions) {
     this.#view = view;
     if (!this.collection.atlas) return this;
     this.resize(this.collection.atlas.grid.extent(view));
     attempt(async () => {
-      const { brain } = await this.collection.outlines(view);
-      if (view === this.#view) this.#brain.setAttribute("d", pathOf(brain));
+      const paths = await outlinePaths(this.collection, view, regions);
+      if (view === this.#view) fill(this.#outlines, paths);
     });
     return this;
   }
@@ -62,12 +63,19 @@ export class Figure {
     if (next !== this.#shown) this.#shown.replaceWith(next);
     this.#shown = next;
     if (typeof picture !== "string") {
-      this.element.classList.remove("blank", "lost");
+      this.element.classList.remove("blank", "lost", "stale");
     } else if (picture !== this.#wanted) {
       this.#wanted = picture;
       if (!this.#loading) this.#load();
+    } else if (!this.#loading) {
+      this.element.classList.remove("stale");
     }
     return this;
+  }
+
+  /** Dims the picture until the next has come, so that it is not taken for that one. */
+  outdate() {
+    this.element.classList.add("stale");
   }
 
   #load() {
@@ -82,7 +90,8 @@ export class Figure {
     this.element.classList.toggle("lost", failed && this.#shown === this.#image);
     const { naturalWidth, naturalHeight } = this.#image;
     if (!(failed || this.collection.atlas)) this.resize([naturalWidth, naturalHeight], false);
-    if (this.#image.getAttribute("src") !== this.#wanted) this.#load();
+    if (this.#image.getAttribute("src") === this.#wanted) this.element.classList.remove("stale");
+    else this.#load();
   }
 
   /** Where the pointer is, in micrometres from the top left corner. @param {MouseEvent} event */
@@ -92,22 +101,27 @@ export class Figure {
 }
 
 /** A small front view, with the outlines of the brain and of some neuropils. @param {Collection} collection @param {string} src @param {string[]} [regions] */
-export function thumbnail(collection, src, regions = []) {
+export function thumbnail(collection, src, regions) {
   const image = h("img", { src, alt: "", loading: "lazy", draggable: "false" });
   const element = h("span", { class: "thumbnail", style: { "--frame": frameOf(collection) } }, image);
   image.onerror = () => element.classList.add("lost");
   const { atlas } = collection;
   if (!atlas) return element;
   attempt(async () => {
-    const outlines = await collection.outlines("front");
-    const chosen = [...atlas.expand(regions)].flatMap((name) => outlines.regions[name] ?? []);
-    const paths = [
-      svg("path", { class: "brain", d: pathOf(outlines.brain) }),
-      svg("path", { class: "searched", d: pathOf(chosen) }),
-    ];
+    const paths = await outlinePaths(collection, "front", regions);
     element.append(svg("svg", { class: "layer", viewBox: `0 0 ${atlas.grid.extent("front").join(" ")}` }, paths));
   });
   return element;
+}
+
+/** @param {Collection} collection @param {View} view @param {string[]} [regions] */
+async function outlinePaths(collection, view, regions) {
+  const outlines = await collection.outlines(view);
+  const chosen = [...(collection.atlas?.expand(regions) ?? [])].flatMap((name) => outlines.regions[name] ?? []);
+  return [
+    svg("path", { class: "brain", d: pathOf(outlines.brain) }),
+    svg("path", { class: "searched", d: pathOf(chosen) }),
+  ];
 }
 
 /** @param {Collection} collection @param {View} view */

@@ -4,6 +4,7 @@ import { caption, cardGrid } from "../../parts/cards.js";
 import { button } from "../../parts/controls.js";
 import { flagBadges } from "../../parts/flags.js";
 import { icon } from "../../parts/icons.js";
+import { legend, SHAPE_COLOURS } from "../../pictures/comparison.js";
 import { thumbnail } from "../../pictures/figure.js";
 import { openHits } from "./judge.js";
 import { markButtons } from "./marks.js";
@@ -63,8 +64,8 @@ export class Hits {
         ),
       );
     });
-    if (source || shape) openHits(visit, { source, shape }, result, markable, signal);
-    return cardGrid(collection, cards);
+    if (source || shape) openHits(visit, { source, shape, regions }, result, markable, signal);
+    return [shape && h("div", "legend above", legend(SHAPE_COLOURS)), cardGrid(collection, cards)];
   }
 }
 

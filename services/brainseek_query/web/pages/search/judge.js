@@ -33,7 +33,7 @@ export function openHits(visit, query, result, markable, signal) {
 /** @param {Visit} visit @param {Query} query @param {SearchResult} result @param {boolean} markable @param {AbortSignal} signal */
 function judge(visit, query, result, markable, signal) {
   const [{ collection }, { hits }] = [visit, result];
-  const comparison = new Comparison(collection, signal);
+  const comparison = new Comparison(collection, query.regions, signal);
   const [heading, marks, counter] = [h("div", "row grow"), h("div", "row"), h("span", "muted")];
   let [hit] = hits;
 
@@ -76,7 +76,14 @@ function judge(visit, query, result, markable, signal) {
     markable && ["G B", "good, bad"],
   ];
   const help = h("p", "keys", ...keys.map((each) => each && [h("kbd", "", each[0]), each[1]]));
-  const content = h("div", "stack", top, comparison.element, details.element, help);
+  const content = h(
+    "div",
+    { class: "stack", tabindex: -1, autofocus: true },
+    top,
+    comparison.element,
+    details.element,
+    help,
+  );
   const dialog = openDialog(content, signal, { class: "large", "aria-label": "Hit beside the query" });
   dialog.addEventListener("close", () => signal.aborted || visit.adjust({ hit: undefined }));
   visit.watch(["hit"], show, signal);
