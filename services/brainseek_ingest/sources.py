@@ -1,5 +1,7 @@
 """Images that a request names, whether indexed or uploaded, brought within reach."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,6 +21,7 @@ from brainseek.recipe import Recipe
 from brainseek.storage.places import OWN
 from brainseek_ingest.describing import scan_of
 from brainseek_ingest.fetching import Original
+from brainseek_ingest.memory import memory_for
 
 
 class Fetched(NamedTuple):
@@ -48,3 +51,15 @@ def fetch_source(task: Task, recipe: Recipe, source: Source, scratch: Path) -> F
     if len(signals) > 1:
         raise InputError(f"{name} has several signal channels. Say which one to use.", cause="which-channel")
     return Fetched(name, path, header, signals[0])
+
+
+@contextmanager
+def read_source(task: Task, source: Source) -> Iterator[tuple[Header, Scan]]:
+    """Holds the memory for it until the block ends."""
+    backend = task.backend
+    with backend.catalog.read() as session:
+        recipe = Recipe(**find_collection(session, task.collection_id).recipe)
+    with backend.scratch() as scratch:
+        original = fetch_source(task, recipe, source, scratch)
+        with memory_for(backend, original.header):
+            yield original.header, original.scan(backend.artifacts.space(recipe))

@@ -64,7 +64,8 @@ export class Collection {
 
   /** @param {Source} source @param {View | "thumb"} view */
   preview({ image = "", upload }, view) {
-    return `${this.path}/${upload ? `uploads/${upload}/previews/${view}` : `previews/${view}/${encodeURIComponent(image)}`}`;
+    if (upload) return `${this.path}/uploads/${upload}/previews/${view}`;
+    return `${this.path}/previews/${view}/${encodeURIComponent(image)}`;
   }
 
   /** The address of a picture that the server draws. @param {object} spec */

@@ -10,7 +10,10 @@ export class Visit {
   #over = new AbortController();
   signal = this.#over.signal;
 
-  /** @param {import("./collection.js").Collection} collection @param {Caller} caller @param {string} page @param {State} state */
+  /**
+   * @param {import("./collection.js").Collection} collection @param {Caller} caller @param {string} page
+   * @param {State} state
+   */
   constructor(collection, caller, page, state) {
     this.collection = collection;
     this.caller = caller;

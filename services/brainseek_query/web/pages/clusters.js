@@ -92,28 +92,22 @@ function explorer(visit, job, { lines, clusters, notes: remarks }, signal) {
     const own = (byCluster[cluster - 1] ?? []).toSorted(
       (a, b) => Number(b.line === clicked) - Number(a.line === clicked),
     );
-    const cards = own
-      .slice(0, MOST_CARDS)
-      .map((line) =>
-        imageCard(collection, summaryOf(line.image, line.line), {
-          aside: flies(line.flies),
-          regions: visit.state.regions,
-        }),
-      );
+    const cards = own.slice(0, MOST_CARDS).map((line) =>
+      imageCard(collection, summaryOf(line.image, line.line), {
+        aside: flies(line.flies),
+        regions: visit.state.regions,
+      }),
+    );
     const order = clicked ? `${clicked}, then the most typical` : "the most typical first";
     const extent = own.length > MOST_CARDS ? `${MOST_CARDS} shown: ${order}` : order;
-    const heading = h(
-      "div",
-      "row",
-      h("h2", "", `Cluster ${cluster}`),
-      h("span", "muted", `${counted(own.length, "line")}, ${extent}`),
-    );
+    const about = h("span", "muted", `${counted(own.length, "line")}, ${extent}`);
+    const heading = h("div", "row", h("h2", "", `Cluster ${cluster}`), about);
     fill(members, heading, cardGrid(collection, cards));
   }
   visit.watch(["cluster", "line"], show, signal);
 
   const exportCsv = () => collection.download(`jobs/${job}/files/table.csv`, "clusters.csv");
-  const summary = `${counted(lines.length, "line")} in ${counted(clusters, "cluster")}. Click a dot to see its line and its cluster.`;
+  const summary = `${counted(lines.length, "line")} in ${counted(clusters, "cluster")}. Click a dot to see its cluster.`;
   return h(
     "div",
     "stack",

@@ -1,7 +1,7 @@
 import { h } from "../core/dom.js";
 import { percent, titleOf } from "../core/format.js";
 import { cardGrid, facts, imageCard, summaryOf } from "../parts/cards.js";
-import { section, segments } from "../parts/controls.js";
+import { button, section, segments } from "../parts/controls.js";
 import { FLAGS } from "../parts/flags.js";
 import { icon } from "../parts/icons.js";
 import { notes } from "../parts/messages.js";
@@ -62,7 +62,10 @@ export async function imagePage(visit) {
   ];
 }
 
-/** Side by side at one scale, as in a technical drawing. @param {Collection} collection @param {string} image @param {boolean} byDepth */
+/**
+ * Side by side at one scale, as in a technical drawing.
+ * @param {Collection} collection @param {string} image @param {boolean} byDepth
+ */
 function projections(collection, image, byDepth) {
   const figures = collection.views.map((view) => {
     const label = collection.views.length > 1 && viewName(collection, view);
@@ -71,7 +74,9 @@ function projections(collection, image, byDepth) {
   });
   if (!collection.atlas) return h("div", "trio-even", figures);
   const [[width], [depth]] = [collection.atlas.grid.extent("front"), collection.atlas.grid.extent("side")];
-  const key = byDepth && h("div", "depth-key", "near", h("i", "rainbow"), "far");
+  const fullSize = () => collection.download("colour-depth.png", `${image} colour depth.png`, { image });
+  const scale = h("div", "depth-key", "near", h("i", "rainbow"), "far");
+  const key = byDepth && h("div", "stack", scale, button([icon("download"), "Full size"], fullSize));
   return h("div", { class: "projections", style: { "--columns": `${width}fr ${depth}fr` } }, figures, key);
 }
 

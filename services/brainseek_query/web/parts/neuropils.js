@@ -28,7 +28,10 @@ export function neuropilChooser(visit, atlas, { source, advice, onChange = (regi
   return h("div", "stack", map.element, neuropilAdder(atlas, add), chips);
 }
 
-/** A field that hands on the neuropils typed into it. @param {Atlas} atlas @param {(regions: string[]) => void} onNamed */
+/**
+ * A field that hands on the neuropils typed into it.
+ * @param {Atlas} atlas @param {(regions: string[]) => void} onNamed
+ */
 export function neuropilAdder(atlas, onNamed) {
   const { input, element } = neuropilField(atlas, "Type a neuropil, such as AL or mushroom body");
   input.onchange = () =>

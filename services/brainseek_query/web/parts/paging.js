@@ -4,7 +4,10 @@ import { button, toggle } from "./controls.js";
 
 const HITS_AT_A_TIME = 24;
 
-/** One card per line, unless the address says otherwise. @param {Visit["collection"]} collection @param {State} state */
+/**
+ * One card per line, unless the address says otherwise.
+ * @param {Visit["collection"]} collection @param {State} state
+ */
 export function pagingOf({ hasLines }, { group_by = hasLines ? "line" : null, limit = HITS_AT_A_TIME }) {
   return { group_by, limit };
 }

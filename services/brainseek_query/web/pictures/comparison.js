@@ -5,7 +5,9 @@ import { attempt } from "../parts/messages.js";
 import { Figure, viewSwitch } from "./figure.js";
 import { paint, Volume } from "./volume.js";
 
-/** @typedef {{source?: Source, shape?: Shape, regions?: string[]}} Query An image, perhaps in some neuropils; or a shape. */
+/**
+ * @typedef {{source?: Source, shape?: Shape, regions?: string[]}} Query An image, perhaps in some neuropils; or a shape.
+ */
 
 const SLAB_UM = 15;
 const IMAGE_COLOURS = { magenta: "query", green: "hit", white: "both" };
@@ -27,8 +29,10 @@ export class Comparison {
   /** Moves the slab by so many steps. @type {(steps: number) => void} */
   step = () => {};
 
-  /** @param {import("../core/collection.js").Collection} collection
-   * @param {string[] | undefined} regions Those that were searched in. @param {AbortSignal} signal */
+  /**
+   * @param {import("../core/collection.js").Collection} collection
+   * @param {string[] | undefined} regions Those that were searched in. @param {AbortSignal} signal
+   */
   constructor(collection, regions, signal) {
     this.regions = regions;
     this.collection = collection;

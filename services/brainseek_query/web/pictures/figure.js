@@ -35,8 +35,10 @@ export class Figure {
     this.element = h("figure", { class: "blank", style }, this.plate, this.label, this.tools);
   }
 
-  /** Takes on the size of a view of the collection's space, with the outlines of the brain and of some neuropils.
-   * @param {View} view @param {string[]} [regions] */
+  /**
+   * Takes on the size of a view of the collection's space, with the outlines of the brain and of some neuropils.
+   * @param {View} view @param {string[]} [regions]
+   */
   turn(view, regions) {
     this.#view = view;
     if (!this.collection.atlas) return this;
@@ -57,7 +59,10 @@ export class Figure {
     fill(this.#bar, calibrated && text);
   }
 
-  /** While one address loads, only the last of those that follow is kept. @param {string | HTMLCanvasElement} picture */
+  /**
+   * While one address loads, only the last of those that follow is kept.
+   * @param {string | HTMLCanvasElement} picture
+   */
   show(picture) {
     const next = typeof picture === "string" ? this.#image : picture;
     if (next !== this.#shown) this.#shown.replaceWith(next);
@@ -100,7 +105,10 @@ export class Figure {
   }
 }
 
-/** A small front view, with the outlines of the brain and of some neuropils. @param {Collection} collection @param {string} src @param {string[]} [regions] */
+/**
+ * A small front view, with the outlines of the brain and of some neuropils.
+ * @param {Collection} collection @param {string} src @param {string[]} [regions]
+ */
 export function thumbnail(collection, src, regions) {
   const image = h("img", { src, alt: "", loading: "lazy", draggable: "false" });
   const element = h("span", { class: "thumbnail", style: { "--frame": frameOf(collection) } }, image);

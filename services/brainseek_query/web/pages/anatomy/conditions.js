@@ -4,7 +4,10 @@
 
 const CONDITION = /\s*(?:(and not|or not|and|or|not)\s+)?("[^"]+"|\w+)\s*([<>]=?)\s*(\d*\.?\d+)\s*%\s*/giy;
 
-/** Nothing, if the expression is more than a chain. @param {string} expression @returns {StainingCondition[] | undefined} */
+/**
+ * Nothing, if the expression is more than a chain.
+ * @param {string} expression @returns {StainingCondition[] | undefined}
+ */
 export function readConditions(expression) {
   const found = [...expression.matchAll(CONDITION)];
   if (found.map(([text]) => text).join("") !== expression) return undefined;

@@ -16,7 +16,10 @@ const NEARLY_ALL = 0.95;
 
 /** The cards of a page's hits, each of which opens beside the query. */
 export class Hits {
-  /** Those on show. A hit that stays through a change keeps its picture, and so does not flicker. @type {Map<string, HTMLElement>} */
+  /**
+   * Those on show. A hit that stays through a change keeps its picture, and so does not flicker.
+   * @type {Map<string, HTMLElement>}
+   */
   #pictures = new Map();
 
   /** @param {import("../../core/visit.js").Visit} visit @param {Source | undefined} source The query's image. */

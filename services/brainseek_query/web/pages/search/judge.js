@@ -30,7 +30,10 @@ export function openHits(visit, query, result, markable, signal) {
   visit.watch(["hit"], follow, signal);
 }
 
-/** @param {Visit} visit @param {Query} query @param {SearchResult} result @param {boolean} markable @param {AbortSignal} signal */
+/**
+ * @param {Visit} visit @param {Query} query @param {SearchResult} result @param {boolean} markable
+ * @param {AbortSignal} signal
+ */
 function judge(visit, query, result, markable, signal) {
   const [{ collection }, { hits }] = [visit, result];
   const comparison = new Comparison(collection, query.regions, signal);

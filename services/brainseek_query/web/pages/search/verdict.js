@@ -2,7 +2,10 @@ import { h } from "../../core/dom.js";
 import { score } from "../../core/format.js";
 import { icon } from "../../parts/icons.js";
 
-/** A score in words, against those of unrelated images and of replicates. @param {Hit} hit @param {SearchResult} result */
+/**
+ * A score in words, against those of unrelated images and of replicates.
+ * @param {Hit} hit @param {SearchResult} result
+ */
 export function verdict(hit, { unrelated_score: unrelated, replicate_score: replicate }) {
   if (unrelated === null) return null;
   const scale = `Unrelated images rarely exceed ${score(unrelated)}.`;

@@ -63,7 +63,7 @@ export function evaluations(visit) {
   const method = select(collection.methods.map(({ name }) => name));
   const truth = h("input", {
     required: true,
-    value: collection.hasLines ? "line" : Object.keys(collection.facets.fields)[0],
+    value: (!collection.hasLines && Object.keys(collection.facets.fields)[0]) || "line",
   });
   const bar = h("progress", { hidden: true, "aria-label": "Evaluation" });
   async function evaluate() {
@@ -87,9 +87,7 @@ export function evaluations(visit) {
 /** @param {Visit} visit */
 export function modelPictures({ collection, signal }) {
   const { atlas } = collection;
-  const learning = collection.methods.filter(
-    ({ name, generation }) => generation && ["pattern", "mip-pca"].includes(name),
-  );
+  const learning = collection.methods.filter(({ name }) => ["pattern", "mip-pca"].includes(name));
   if (!atlas || !learning.length) return null;
   const pictures = live(async (signal) => {
     if (!region.value) return null;
