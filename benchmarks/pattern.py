@@ -49,8 +49,8 @@ def searches(space: Space, images: int, distinct: int) -> None:
     blocks = [(segment["features"], segment["whole_scales"]) for segment in segments]
     everything = np.ones(len(matrix), bool)
 
-    def first_stage(row: int) -> Array:
-        return best_rows(scan(points[row].reshape(len(space.regions), -1), blocks), everything, 30)
+    def first_stage(row: int, limit: int = 30) -> Array:
+        return best_rows(scan(points[row].reshape(len(space.regions), -1), blocks), everything, limit)
 
     def search(allowed: Array = everything, neuropils: int = 0) -> Callable[[int], object]:
         def run(row: int) -> object:
@@ -70,8 +70,8 @@ def searches(space: Space, images: int, distinct: int) -> None:
     }
     each = {name: lambda run=run: list(map(run, range(QUERIES))) for name, run in contenders.items()}
     compare(f"{QUERIES} searches of {len(matrix):,} images", each, rounds=3)
-    _, theirs = index.search(points, 30)
-    found = [np.isin(theirs[row] % distinct, first_stage(row) % distinct).mean() for row in range(QUERIES)]
+    _, theirs = index.search(points, 30 * len(matrix) // distinct)  # repeats of an image count once
+    found = [np.isin(theirs[row], first_stage(row, theirs.shape[1])).mean() for row in range(QUERIES)]
     print(f"The first stage has {np.mean(found):.1%} of faiss's first 30\n")
 
 

@@ -34,8 +34,8 @@ def check_scan(scan: Scan) -> Quality:
     stained = np.bincount(labels[signal.values > 0], minlength=bins)
     imaged = np.bincount(labels[signal.imaged], minlength=bins)
     staining = np.divide(stained, imaged, out=np.full(bins, np.nan, np.float32), where=imaged > 0)[1:]
-    seen = np.count_nonzero(neuropil & signal.imaged)
-    share = np.count_nonzero(neuropil & (signal.values > 0)) / max(seen, 1)
+    seen = int(np.count_nonzero(neuropil & signal.imaged))
+    share = int(np.count_nonzero(neuropil & (signal.values > 0))) / max(seen, 1)
 
     cells = anatomy(space, 2)
     known = resample_nearest(signal.imaged, signal.grid, cells.grid)
@@ -55,7 +55,7 @@ def check_scan(scan: Scan) -> Quality:
         registration, shifted = _registration(scan.reference, known, space)
         if registration < max(_LEAST_REGISTRATION, shifted):
             flags.append("poor-registration")
-    return Quality(tuple(flags), staining, seen / max(np.count_nonzero(neuropil), 1), registration)
+    return Quality(tuple(flags), staining, seen / max(int(np.count_nonzero(neuropil)), 1), registration)
 
 
 def _follows_neuropil(raw: Array, known: Array, neuropil: Array) -> bool:

@@ -46,7 +46,7 @@ def _beyond_chance(bright: Array, stained: Array, sigmas: Array, tissue: Array) 
     """
     patches = ndimage.label(bright, np.ones((3, 3, 3)))[0].take(stained)
     lone = (np.bincount(patches)[patches] == 1) & tissue.take(stained)
-    growth = np.clip(26 * np.count_nonzero(lone) / max(np.count_nonzero(tissue), 1), *_CHANCE_GROWTH)
+    growth = np.clip(26 * np.count_nonzero(lone) / max(int(np.count_nonzero(tissue)), 1), *_CHANCE_GROWTH)
     evidence = np.bincount(patches, np.minimum(sigmas - _NOISE_SIGMAS, 3) + 1)
     return evidence[patches] >= _LEAST_SURPRISE / -np.log(growth)
 

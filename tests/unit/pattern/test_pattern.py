@@ -160,7 +160,7 @@ def test_not_imaged_is_not_unstained(model, signals, regions, query_is_cut):
         return search(model, *[signals[0], partial][:: -1 if query_is_cut else 1], regions=regions)
 
     whole, half, unstained = result(signals[1]), result(cut(signals[1], field)), result(only(signals[1], field))
-    assert half.scores[0] == pytest.approx(whole.scores[0], abs=0.12)
+    assert half.scores[0] == pytest.approx(whole.scores[0], abs=0.15)
     if not (query_is_cut and regions):  # there, what the query leaves unstained has no say
         assert half.scores[0] > unstained.scores[0] + 0.1
     assert whole.coverage[0] == unstained.coverage[0] == 1

@@ -27,6 +27,7 @@ class Template(NamedTuple):
     values: Array  # per cell
     imaged: Array  # bool per cell
     regions: Array  # bool per region: those that are compared
+    commonness: float
 
     @classmethod
     def of(cls, cells: Cells, examples: Sequence[Example], regions: Array) -> Self:
@@ -36,10 +37,12 @@ class Template(NamedTuple):
             stain = unpack_cells(cells, example)
             totals[stain.cells] += stain.levels
             counts = counts + (1 if stain.imaged is None else stain.imaged[cells.tiles])
-        return cls(totals / np.maximum(counts, 1), np.full(cells.count, counts > 0), regions)
+        commonness = float(np.mean([segment["commonness"][row] for segment, row in examples]))
+        return cls(totals / np.maximum(counts, 1), np.full(cells.count, counts > 0), regions, commonness)
 
     def mirrored(self, cells: Cells) -> Self:
-        return type(self)(cells.mirrored(self.values), ~cells.mirrored(~self.imaged), self.regions[cells.partners])
+        values, imaged = cells.mirrored(self.values), ~cells.mirrored(~self.imaged)
+        return self._replace(values=values, imaged=imaged, regions=self.regions[cells.partners])
 
 
 class Overlap(NamedTuple):
@@ -58,7 +61,7 @@ class Comparison(ABC):
         self._metric = encoder.metrics[self.metric_index]
         self._template = template
         self._compared = template.imaged & self._cells.spread(template.regions)
-        self._imaged = template.regions.astype(np.float32)  # the compared share of each region
+        self._imaged: Array = template.regions.astype(np.float32)  # the compared share of each region
         if not template.imaged.all():
             self._imaged = self._cells.sums(self._compared) / np.maximum(self._cells.sizes, 1, dtype=np.float32)
         self._values = template.values * self._compared

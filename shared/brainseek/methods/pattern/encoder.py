@@ -62,7 +62,7 @@ class Encoder:
         if self._peers[0].shape[-1] < _FEWEST_PEERS:
             return np.nan
         alike = np.sort(scan(whole_features, [self._peers]))[::-1]
-        alike = alike[int(alike[0] > 0.999) :]  # not itself
+        alike = alike[int(alike[0] > 0.99) :]  # not itself
         return float(alike[:_NEIGHBOURS].mean())
 
     def _row(self, stain: Stain) -> dict[str, Array]:

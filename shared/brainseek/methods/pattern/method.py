@@ -11,15 +11,13 @@ from brainseek.methods.base import Method, MethodSettings
 from brainseek.methods.pattern.calibration import calibrate
 from brainseek.methods.pattern.cells import cells_of
 from brainseek.methods.pattern.encoder import Encoder
-from brainseek.methods.pattern.features import AT_ONCE
+from brainseek.methods.pattern.features import MOST_COMPONENTS
 from brainseek.methods.pattern.model import PatternModel
 from brainseek.methods.pattern.training import learn
 
-_MOST_COMPONENTS = 64
-
 
 class PatternSettings(MethodSettings):
-    shortlist: int = Field(default=300, ge=1, le=10_000)
+    shortlist: int = Field(default=200, ge=1, le=10_000)
     """How many images the second stage compares cell by cell."""
     features: int = Field(default=1536, ge=1, le=8192)
     """About how many numbers the first stage keeps of an image. The regions share them evenly."""
@@ -41,7 +39,7 @@ class Pattern(Method[PatternSettings]):
         cells = cells_of(self.space)
         stains = list(map(cells.read, descriptions))
         share = self.settings.features // len(self.space.regions)
-        fitted = learn(cells, stains, int(np.clip(share - share % AT_ONCE, AT_ONCE, _MOST_COMPONENTS)))
+        fitted = learn(cells, stains, int(np.clip(share, 4, MOST_COMPONENTS)))
         return fitted | calibrate(Encoder(cells, fitted), stains, lines)
 
     def load(self, fitted: Arrays) -> PatternModel:

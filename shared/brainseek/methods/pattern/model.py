@@ -80,7 +80,7 @@ class PatternModel(Model):
         vectors = np.vstack([self._fitted["means"][own], self.encoder.axes[own, : min(count, len(shares))].T])
         pictures = np.full((len(vectors), y.max() + 1, x.max() + 1), np.nan, np.float32)
         pictures[:, y, x] = 0
-        np.add.at(pictures, (slice(None), y, x), vectors)
+        np.add.at(pictures, (np.arange(len(vectors))[:, None], y, x), vectors)
         return pictures, shares
 
     def _template(self, examples: Sequence[Example], regions: Sequence[int]) -> Template:

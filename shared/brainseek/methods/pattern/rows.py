@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 from numba import njit
@@ -45,8 +46,15 @@ class Rows:
 
     def __init__(self, cells: Cells, matrix: Matrix, numbers: Array) -> None:
         self._cells, self.matrix, self.numbers = cells, matrix, numbers
-        self._parts = list(matrix.split(numbers))
-        self._order = np.argsort(np.concatenate([places for _, _, places in self._parts]))
+        order = np.argsort(numbers)
+        rising = numbers[order]
+        cuts = pairwise(np.searchsorted(rising, matrix.starts).tolist())
+        self._parts = [
+            (segment, rising[first:end] - rows.start)
+            for (segment, rows), (first, end) in zip(matrix.spans(), cuts, strict=True)
+            if end > first
+        ]
+        self._order = np.argsort(order)
 
     @cached_property
     def energies(self) -> Array:
@@ -54,13 +62,13 @@ class Rows:
         return self.column("energies")
 
     def column(self, name: str) -> Array:
-        return self._joined([segment[name][rows] for segment, rows, _ in self._parts])
+        return self._joined([segment[name][rows] for segment, rows in self._parts])
 
     def sums(self, probe: Array, regions: Array, table: Array = LEVEL) -> Array:
         """(rows, all regions): each cell's entry in `table` times that in `probe`, summed in the regions given."""
         bounds = self._cells.bounds
         return self._joined(
-            [_sums(part["cells"], part["starts"], rows, regions, bounds, probe, table) for part, rows, _ in self._parts]
+            [_sums(part["cells"], part["starts"], rows, regions, bounds, probe, table) for part, rows in self._parts]
         )
 
     def weighted_sum(self, factors: Array) -> Array:
@@ -73,19 +81,19 @@ class Rows:
 
     @cached_property
     def any_partial(self) -> bool:
-        return any(len(part["masks"]) and part["mask_of_row"][rows].max() >= 0 for part, rows, _ in self._parts)
+        return any(len(part["masks"]) and part["mask_of_row"][rows].max() >= 0 for part, rows in self._parts)
 
     def imaged_shares(self, cells: Array, weights: Array) -> Array:
         """(rows, regions): the share of the weights of these rising cells that lies where a row was imaged."""
         query = self._cells.tiles[cells], weights, np.searchsorted(cells, self._cells.bounds)
         return self._joined(
-            [_shares(part["masks"], part["imaged"], part["mask_of_row"][rows], *query) for part, rows, _ in self._parts]
+            [_shares(part["masks"], part["imaged"], part["mask_of_row"][rows], *query) for part, rows in self._parts]
         )
 
     def coverage(self, area: Array, imaged: Array) -> Array:
         """The share of `area` that is `imaged`, both a bool per cell, and that each row was imaged in too."""
         if not self.any_partial:
-            return np.full(len(self.numbers), np.count_nonzero(area & imaged) / max(1, np.count_nonzero(area)))
+            return np.full(len(self.numbers), np.count_nonzero(area & imaged) / max(1, int(np.count_nonzero(area))))
         area, imaged = self._cells.tiles_of(area), self._cells.tiles_of(imaged)
         shared = np.packbits(area & imaged)
 
@@ -95,7 +103,7 @@ class Rows:
             counts[masks >= 0] = np.bitwise_count(segment["masks"][masks[masks >= 0]] & shared).sum(axis=1)
             return counts
 
-        return self._joined([counts(segment, rows) for segment, rows, _ in self._parts]) / max(1, area.sum())
+        return self._joined([counts(segment, rows) for segment, rows in self._parts]) / max(1, area.sum())
 
     def _joined(self, parts: Sequence[Array]) -> Array:
         return np.concatenate(parts)[self._order]

@@ -22,21 +22,13 @@ class WholeComparison(Comparison):
     def _gains(self) -> Array:
         return self._encoder.gains(self.energies)
 
-    @cached_property
-    def features(self) -> Array:
-        return self._encoder.whole_features(self._encoder.project(self._two_sided(self._values)), self._gains)[0]
-
-    @cached_property
-    def _commonness(self) -> float:
-        own = self._encoder.whole_features(self._encoder.project(self._values), self._gains)[0]
-        return self._encoder.commonness(own)
-
     def estimates(self, matrix: Matrix) -> Array:
-        return self._scan(matrix, self.features, "whole_scales", self._gains**2 * self.energies, 0.5)
+        features, _ = self._encoder.whole_features(self._encoder.project(self._two_sided(self._values)), self._gains)
+        return self._scan(matrix, features, "whole_scales", self._gains**2 * self.energies, 0.5)
 
     def scores(self, rows: Rows) -> Array:
         """The cosine, bent so that it means as much for dense and ordinary patterns as for sparse and rare ones."""
-        excess = rows.column("commonness") + self._commonness - 2 * self._encoder.usual_commonness
+        excess = rows.column("commonness") + self._template.commonness - 2 * self._encoder.usual_commonness
         return self.cosines(rows) ** np.exp(_BEND * np.nan_to_num(excess))
 
     def cosines(self, rows: Rows) -> Array:
