@@ -1,12 +1,13 @@
 """The time that `mip-pca` takes to describe a volume and to search, and that previews take to draw."""
 
-import argparse
+import tempfile
 from pathlib import Path
 
 import faiss
 import numpy as np
 from scipy import ndimage
 
+from benchmarks.atlas import full_size_atlas
 from benchmarks.timing import compare
 from brainseek.arrays import Array
 from brainseek.imaging.atlases import read_atlas
@@ -68,9 +69,7 @@ def compare_searches() -> None:
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("atlas", type=Path, help="a folder with labels.nrrd and names.tsv")
-    folder = parser.parse_args().atlas
-    space, _ = read_atlas(folder / "labels.nrrd", folder / "names.tsv", space_name=None)
+    with tempfile.TemporaryDirectory() as scratch:
+        space, _ = read_atlas(*full_size_atlas(Path(scratch)).values(), space_name=None)
     compare_projections(space)
     compare_searches()

@@ -6,6 +6,7 @@ import sys
 import uuid
 
 import httpx
+import psutil
 
 from brainseek.client import Client
 from brainseek.errors import UnavailableError
@@ -49,6 +50,10 @@ class Stack:
     def _answers(self):
         assert self.process.poll() is None, self.log.read_text()
         return self.client.request("GET", "/session")
+
+    def child(self, word):
+        """The service process with this word in its command, such as "brainseek_query" or "--queues=long"."""
+        return next(child for child in psutil.Process(self.process.pid).children() if word in child.cmdline())
 
     def cli(self, *words, status=0):
         """The finished process, which must have ended with `status`."""
