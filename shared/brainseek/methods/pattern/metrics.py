@@ -21,7 +21,7 @@ class Metric:
         self.cells, self.weights = cells, weights
         self._taps = (share * np.einsum("i,j,k", taps, taps, taps)).astype(np.float32).ravel()
         self._taps[len(self._taps) // 2] += 1
-        steps = np.ravel_multi_index(tuple(np.indices((3, 3, 3)).reshape(3, -1)), cells.padded_numbers.shape)
+        steps = np.ravel(np.ravel_multi_index(tuple(np.indices((3, 3, 3)).reshape(3, -1)), cells.padded_numbers.shape))
         self._steps = steps - steps[len(steps) // 2]
 
     def probe(self, values: Array) -> Array:
