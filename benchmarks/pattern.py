@@ -102,7 +102,7 @@ def fits(space: Space, images: int) -> None:
 
     contenders = {
         "the whole fit": lambda: method.fit(training, [None] * len(training)),
-        "cells and axes": lambda: learn("ours", lambda samples: sparse_components(samples, components)[0]),
+        "cells and axes": lambda: learn("our", lambda samples: sparse_components(samples, components)[0]),
         "cells and scikit-learn's PCA": lambda: learn("scikit-learn's", by_scikit_learn),
     }
     compare(f"A fit on {len(training):,} of {images:,} images", contenders, rounds=1)
