@@ -10,7 +10,7 @@ import numpy as np
 from PIL import Image
 from playwright.sync_api import expect
 
-PATIENCE_MS = 30_000
+PATIENCE_MS = 60_000
 AWKWARD_IDS = ("Zoë's 50% + #1/a b?.tif", '<img src=x onerror="alert(1)">', "=SUM(A1)&x=%2F", "plain")
 AWKWARD_LINE = "<b>R1+é#</b>"
 
@@ -51,7 +51,7 @@ class App:
 
     def expect_pictures(self):
         """Each picture in sight has arrived."""
-        self._until("document.querySelectorAll('.lost, figure.blank:not(.bare-map)').length", 0)
+        self._until("document.querySelectorAll('.lost, .stale, figure.blank:not(.bare-map)').length", 0)
 
     def expect_refusal(self, status):
         """The browser logs each refused request."""

@@ -90,10 +90,10 @@ def test_neuropils_are_clicked_or_typed_and_the_hits_follow(app, flies):
     expect(app.page.locator(".chip b")).to_have_text(["AL"])
     app.expect_hits(flies.search(QUERY, regions=["AL"], **AS_THE_APP))
 
-    app.enter("Neuropil", "me_l")
+    app.enter("Neuropil", "lateral horn")
     app.field("Different elsewhere").check()
     app.field("Weight").fill("1.5")
-    wanted = flies.search(QUERY, regions=["AL", "ME_L"], differ_elsewhere=1.5, **AS_THE_APP)
+    wanted = flies.search(QUERY, regions=["AL", "LH"], differ_elsewhere=1.5, **AS_THE_APP)
     app.expect_hits(wanted)
     app.page.wait_for_url(re.compile(r"differ_elsewhere=1\.5"))
     app.page.reload()
@@ -148,8 +148,7 @@ def test_hits_are_compared_marked_and_searched_from(app, flies):
     assert pixels_of(overlay).sum() < whole.sum()
     app.button("Whole depth").click()
     app.page.keyboard.press("g")
-    with app.page.expect_response("**/slices"):
-        app.page.keyboard.press("ArrowRight")
+    app.page.keyboard.press("ArrowRight")
     expect(app.dialog.locator("code")).to_contain_text(second.image)
     app.expect_pictures()
     assert shared_share() < with_a_replicate
@@ -160,3 +159,15 @@ def test_hits_are_compared_marked_and_searched_from(app, flies):
     app.expect_hits(flies.search(QUERY, like=[first.image], unlike=[second.image], **AS_THE_APP))
     app.field("One per line").uncheck()
     app.expect_hits(flies.search(QUERY, like=[first.image], unlike=[second.image], limit=24))
+
+
+def test_the_query_is_turned_round_for_a_mirrored_hit(app, flies):
+    lopsided, drawn = "SIM001_0.tif", {}
+    for mirrored, hit in {hit.mirrored: hit for hit in flies.search(lopsided, mirror=True, **AS_THE_APP).hits}.items():
+        app.open(flies, "search", image=lopsided, mirror=True, hit=hit.image)
+        expect(app.dialog.locator("code")).to_contain_text(hit.image)
+        expect(app.dialog.get_by_text("Mirrored", exact=True)).to_have_count(int(mirrored))
+        app.expect_pictures()
+        drawn[mirrored] = pixels_of(app.dialog.locator("canvas").last)[..., 0]
+    assert np.array_equal(drawn[True], drawn[False][:, ::-1])
+    assert not np.array_equal(drawn[True], drawn[False])

@@ -68,6 +68,7 @@ type State = SearchRequest & {
   cluster?: number;
   examples?: { image: string; position_um: number }[];
   axis?: Axis;
+  view?: View;
   id?: string;
 };
 

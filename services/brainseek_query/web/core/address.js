@@ -1,6 +1,6 @@
 // An address is #/COLLECTION/PAGE?STATE, and a search's state is the request that the API takes.
 
-const TEXT = new Set(["image", "upload", "line", "method", "find", "hit", "tab", "expression", "axis", "id"]);
+const TEXT = new Set(["image", "upload", "line", "method", "find", "hit", "tab", "expression", "axis", "view", "id"]);
 
 /** @param {string} collection @param {string} page @param {State} [state] */
 export function addressOf(collection, page, state = {}) {

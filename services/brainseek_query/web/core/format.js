@@ -15,7 +15,7 @@ export function percent(share) {
 
 /** @param {number} value */
 export function score(value) {
-  return Math.abs(value) < 10 ? value.toFixed(2) : Math.round(value).toLocaleString("en");
+  return value.toFixed(value < 0 ? 3 : 2); // negative scores are distances, which lie closer together
 }
 
 /** @param {number} micrometres */

@@ -29,7 +29,7 @@ export function browsePage(visit) {
     const fetchPage = (/** @type {number} */ offset) =>
       collection.json("browse", { body: { ...pick(state, QUERY), offset, limit: PAGE }, signal });
     const first = await fetchPage(0);
-    total.textContent = `${counted(first.total, "image")}${space ? ` in ${space}` : ""}`;
+    total.textContent = `${counted(first.total, "image")}${space ? ` · template ${space}` : ""}`;
     if (!first.total) return empty("No image matches", "Try fewer letters, or take a filter away.");
     return gallery(collection, first, fetchPage, signal);
   });

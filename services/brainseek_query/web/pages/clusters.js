@@ -107,7 +107,7 @@ function explorer(visit, job, { lines, clusters, notes: remarks }, signal) {
   visit.watch(["cluster", "line"], show, signal);
 
   const exportCsv = () => collection.download(`jobs/${job}/files/table.csv`, "clusters.csv");
-  const summary = `${counted(lines.length, "line")} in ${counted(clusters, "cluster")}. Click a dot to see its cluster.`;
+  const summary = `${counted(lines.length, "line")} in ${counted(clusters, "cluster")}. Click a dot to open it.`;
   return h(
     "div",
     "stack",

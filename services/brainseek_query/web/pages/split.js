@@ -8,7 +8,7 @@ import { empty, notes } from "../parts/messages.js";
 import { neuropilChooser } from "../parts/neuropils.js";
 import { fileButton, uploadQuery } from "../parts/uploads.js";
 import { legend } from "../pictures/comparison.js";
-import { Figure, thumbnail } from "../pictures/figure.js";
+import { Figure, thumbnail, viewSwitch } from "../pictures/figure.js";
 import { shapeViewer } from "../pictures/shape.js";
 import { mirrorBadge } from "./search/verdict.js";
 
@@ -26,7 +26,7 @@ export function splitPage(visit) {
     collection.download("splits.csv", "crosses.csv", request()),
   );
 
-  const results = visit.show([...TARGET, "limit"], async (state, signal) => {
+  const results = visit.show([...TARGET, "limit", "view"], async (state, signal) => {
     exportCsv.hidden = !(state.shape || state.regions);
     if (exportCsv.hidden) {
       return empty("What should the cross label?", "Click neuropils on the map, or drop the skeleton of a neuron.");
@@ -37,6 +37,7 @@ export function splitPage(visit) {
     const more = button("Show more", () => visit.adjust({ limit: body.limit + CROSSES_AT_A_TIME }));
     return [
       notes(remarks),
+      crosses.length > 0 && h("div", "legend above", legend(COLOURS)),
       crosses.length
         ? h("div", "crosses", ...crosses.map((cross, place) => crossCard(visit, cross, place)))
         : empty("No two lines share this target", "Choose another target, or take a filter away."),
@@ -53,7 +54,8 @@ export function splitPage(visit) {
     visit.watch([half], (state) => filters.set(state[half] ?? {}));
     return filters.element;
   });
-  const toolbar = h("div", "toolbar sticky", halves, h("div", "legend push", legend(COLOURS)), exportCsv);
+  const views = viewSwitch(collection, (view) => visit.adjust({ view }), visit.state.view);
+  const toolbar = h("div", "toolbar sticky", halves, views, h("span", "push"), exportCsv);
   return h("div", "workbench", targetPanel(visit), h("section", "", toolbar, results));
 }
 
@@ -84,9 +86,9 @@ function targetPanel(visit) {
 
 /** @param {Visit} visit @param {Cross} cross @param {number} place */
 function crossCard({ collection, state }, cross, place) {
-  const lines = [cross.ad.line, cross.dbd.line];
-  const figure = new Figure(collection, lines.join(" x "), "Predicted intersection").turn("front");
-  figure.show(collection.picture({ ...pick(state, TARGET), lines }, "splits/picture"));
+  const [lines, view] = [[cross.ad.line, cross.dbd.line], state.view ?? "front"];
+  const figure = new Figure(collection, lines.join(" x "), "Predicted intersection").turn(view, state.regions);
+  figure.show(collection.picture({ ...pick(state, TARGET), lines, view }, "splits/picture"));
   const half = (/** @type {string} */ role, /** @type {Half} */ { line, image, ...half }) =>
     h(
       "a",

@@ -37,7 +37,7 @@ export function caption(collection, image) {
     "a",
     { class: "caption", href: collection.link("image", { image: image.image }), title: image.image },
     h("b", "", title),
-    h("small", "", title === image.image ? "Open" : image.image),
+    h("small", "", title === image.image ? "Details" : image.image),
   );
 }
 

@@ -33,7 +33,8 @@ export function gallery(collection, first, fetchPage, signal) {
 
   function draw() {
     const { gridTemplateColumns, rowGap } = getComputedStyle(grid);
-    const cardHeight = grid.firstElementChild?.getBoundingClientRect().height;
+    // Far from the viewport, a card's bounding box is too coarse to be multiplied by thousands of rows.
+    const cardHeight = Number.parseFloat(getComputedStyle(grid.children[0]).height);
     if (!cardHeight) return;
     const [columns, rowHeight] = [gridTemplateColumns.split(" ").length, cardHeight + Number.parseFloat(rowGap)];
     const [rows, scrolled] = [Math.ceil(first.total / columns), -element.getBoundingClientRect().top];
@@ -41,8 +42,8 @@ export function gallery(collection, first, fetchPage, signal) {
     const end = Math.min(first.total, (from + Math.ceil(innerHeight / rowHeight) + 2 * SPARE_ROWS) * columns);
     const places = Array.from({ length: end - from * columns }, (_, step) => from * columns + step);
     const wanted = places.map(cardAt).filter((card) => card !== undefined);
-    if (wanted.length < places.length) return;
-    cards = new Map(places.map((place, step) => [place, wanted[step]]));
+    if (!wanted.length || places.some((place) => !pages.get(Math.floor(place / PAGE)))) return;
+    cards = new Map(wanted.map((card, step) => [places[step], card]));
     arrange(grid, wanted);
     setStyle(element, { height: `${rows * rowHeight}px`, "padding-top": `${from * rowHeight}px` });
   }

@@ -5,9 +5,7 @@ import { attempt } from "../parts/messages.js";
 import { Figure, viewSwitch } from "./figure.js";
 import { paint, Volume } from "./volume.js";
 
-/**
- * @typedef {{source?: Source, shape?: Shape, regions?: string[]}} Query An image, perhaps in some neuropils; or a shape.
- */
+/** @typedef {{source?: Source, shape?: Shape, regions?: string[]}} Query */
 
 const SLAB_UM = 15;
 const IMAGE_COLOURS = { magenta: "query", green: "hit", white: "both" };

@@ -7,6 +7,8 @@ import { namesIn, readConditions, writeConditions } from "./conditions.js";
 /** @import { StainingCondition } from "./conditions.js" */
 
 const USUAL = { joint: "and", comparison: ">=", percent: 5 };
+const OPENINGS = Object.entries({ "": "with", not: "not" });
+const JOINTS = ["and", "or", "and not", "or not"];
 const COMPARISONS = Object.entries({ ">=": "at least", "<=": "at most", ">": "over", "<": "under" });
 const EXAMPLE = "AL > 5% and not (MB > 1% or LH_R >= 2%)";
 
@@ -24,7 +26,7 @@ export function builder(visit, atlas) {
   /** @param {StainingCondition} condition @param {number} at */
   function row(condition, at) {
     const { name } = condition;
-    const joint = select(at ? ["and", "or", "and not", "or not"] : ["", "not"], { "aria-label": `Before ${name}` });
+    const joint = select(at ? JOINTS : OPENINGS, { "aria-label": `Before ${name}` });
     const comparison = select(COMPARISONS, { "aria-label": `Comparison for ${name}` });
     const percent = h("input", { type: "number", min: 0, max: 100, step: "any", "aria-label": `Percent of ${name}` });
     [joint.value, comparison.value, percent.valueAsNumber] = [condition.joint, condition.comparison, condition.percent];

@@ -52,6 +52,6 @@ export function outliner(visit, { grid }, source) {
     [more.hidden, forget.hidden, avoiding.input.checked] = [!shape, !avoid, false];
     project();
   });
-  const advice = h("p", "muted", "Drag around a neuron. Then narrow the depth, until little else is left inside.");
+  const advice = h("p", "muted", "Drag around a neuron, then narrow the depth until it is alone.");
   return h("div", "stack", figure.element, advice, h("div", "depths", near.element, far.element), more);
 }

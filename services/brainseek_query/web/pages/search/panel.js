@@ -46,7 +46,7 @@ function where(visit, source) {
   if (!atlas) return new Figure(collection, source.image ?? "query").show(collection.preview(source, "front")).element;
   const choosing = neuropilChooser(visit, atlas, {
     source,
-    advice: "The whole brain is compared. Click neuropils on the picture to search only there.",
+    advice: "Whole brain. Click a neuropil on the picture to search only there.",
     onChange: (regions) => visit.change(regions.length ? { regions } : { regions, differ_elsewhere: undefined }),
   });
   if (!collection.takesShapes) return choosing;

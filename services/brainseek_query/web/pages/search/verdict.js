@@ -2,6 +2,8 @@ import { h } from "../../core/dom.js";
 import { score } from "../../core/format.js";
 import { icon } from "../../parts/icons.js";
 
+const SLACK = 0.25; // half of all true replicates score less than the typical one
+
 /**
  * A score in words, against those of unrelated images and of replicates.
  * @param {Hit} hit @param {SearchResult} result
@@ -11,7 +13,9 @@ export function verdict(hit, { unrelated_score: unrelated, replicate_score: repl
   const scale = `Unrelated images rarely exceed ${score(unrelated)}.`;
   const title = replicate === null ? scale : `${scale} Two flies of one line typically reach ${score(replicate)}.`;
   if (hit.score <= unrelated) return h("small", { class: "weak", title }, "could be chance");
-  if (replicate !== null && hit.score >= replicate) return h("small", { class: "strong", title }, "like a replicate");
+  const nearReplicate =
+    replicate !== null && replicate > unrelated && hit.score >= replicate - SLACK * (replicate - unrelated);
+  if (nearReplicate) return h("small", { class: "strong", title }, "like a replicate");
   return h("small", { class: "fair", title }, "above chance");
 }
 
