@@ -25,7 +25,7 @@ def draw(index: Index, request: Picture) -> Array:
     shape = points_of(index, request.shape) if request.shape else None
     if shape is not None and not (request.image or request.upload):
         return overlays.shape_on_brain(mirror(shape, space) if request.mirrored else shape, space, *framing)
-    signal = index.signal(_folder_of(index, request.image, request.upload))
+    signal = index.signal(folder_of(index, request.image, request.upload))
     if shape is None:
         return overlays.colour_by_depth(signal, *framing)
     if signal.grid != anatomy(space).grid:
@@ -35,8 +35,11 @@ def draw(index: Index, request: Picture) -> Array:
 
 def original_in_depth_colours(index: Index, source: Source) -> bytes:
     """A PNG file. A worker makes it, since it has the memory for an original."""
-    _folder_of(index, source.image, source.upload)
-    return index.backend.objects.get(run_now(index.backend, _COLOUR_DEPTH, index.id, source.model_dump())["key"])
+    folder_of(index, source.image, source.upload)
+    key = run_now(index.backend, _COLOUR_DEPTH, index.id, source.model_dump())["key"]
+    png = index.backend.objects.get(key)
+    index.backend.objects.delete(key)
+    return png
 
 
 def as_png(picture: Array) -> bytes:
@@ -45,7 +48,7 @@ def as_png(picture: Array) -> bytes:
     return file.getvalue()
 
 
-def _folder_of(index: Index, image: str | None, upload: str | None) -> str:
+def folder_of(index: Index, image: str | None, upload: str | None) -> str:
     if bool(image) == bool(upload):
         raise InputError('A picture shows a "shape", or one of "image" and "upload", or the shape over that.')
     return Upload(index.backend, index.id, upload).image_folder() if upload else index.folder(image or "")
