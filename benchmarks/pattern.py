@@ -21,10 +21,11 @@ from brainseek.methods.pattern import Pattern
 from brainseek.methods.pattern.cells import cells_of
 from brainseek.methods.pattern.features import scan
 from brainseek.methods.pattern.training import evened, region_samples
+from brainseek.methods.pattern.whole import WholeComparison
 from brainseek.methods.pca import sparse_components
 from brainseek.simulation import Screen, simulated_space
 
-SEGMENT = 1000
+SEGMENT = 4000
 QUERIES = 10
 
 
@@ -50,7 +51,9 @@ def searches(space: Space, images: int, distinct: int) -> None:
     everything = np.ones(len(matrix), bool)
 
     def first_stage(row: int, limit: int = 30) -> Array:
-        return best_rows(scan(points[row].reshape(len(space.regions), -1), blocks), everything, limit)
+        return best_rows(
+            scan(points[row].reshape(len(space.regions), -1), blocks, WholeComparison.skipped), everything, limit
+        )
 
     def search(allowed: Array = everything, neuropils: int = 0) -> Callable[[int], object]:
         def run(row: int) -> object:
@@ -71,8 +74,9 @@ def searches(space: Space, images: int, distinct: int) -> None:
     each = {name: lambda run=run: list(map(run, range(QUERIES))) for name, run in contenders.items()}
     compare(f"{QUERIES} searches of {len(matrix):,} images", each, rounds=3)
     _, theirs = index.search(points, 30 * len(matrix) // distinct)  # repeats of an image count once
-    found = [np.isin(theirs[row], first_stage(row, theirs.shape[1])).mean() for row in range(QUERIES)]
-    print(f"The first stage has {np.mean(found):.1%} of faiss's first 30\n")
+    for length in 30, int(method.settings.shortlist * WholeComparison.shortlist_share):
+        found = [np.isin(theirs[row], first_stage(row, length * len(matrix) // distinct)) for row in range(QUERIES)]
+        print(f"The first stage's first {length} have {np.mean(found):.1%} of faiss's first 30")
 
 
 def copied(segment: Arrays) -> Arrays:
@@ -138,7 +142,7 @@ def cleaning() -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=["searches", "fits", "cleaning"])
-    parser.add_argument("--images", type=int, default=40_000, help="to search: a multiple of 1,000")
+    parser.add_argument("--images", type=int, default=40_000, help="to search: a multiple of 4,000")
     parser.add_argument("--distinct", type=int, help="encode only so many, and repeat them")
     parser.add_argument("--fit-images", type=int, default=5000)
     options = parser.parse_args()

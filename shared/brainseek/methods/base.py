@@ -71,6 +71,7 @@ class Ranking:
     unrelated_score: float | None = None  # what unrelated images rarely exceed
     replicate_score: float | None = None  # what flies of one line typically reach
     notes: tuple[str, ...] = field(default=())  # such as "no convincing match"
+    workings: object = None  # the method's own, for `likeness` to use again
 
 
 def best_rows(scores: Array, allowed: Array, limit: int) -> Array:

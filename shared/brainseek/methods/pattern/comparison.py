@@ -55,6 +55,8 @@ class Overlap(NamedTuple):
 
 class Comparison(ABC):
     metric_index: int
+    skipped: float  # of the query's energy, in the first stage
+    shortlist_share: float
 
     def __init__(self, encoder: Encoder, template: Template) -> None:
         self._encoder, self._cells = encoder, encoder.cells
@@ -107,7 +109,8 @@ class Comparison(ABC):
 
     def _scan(self, matrix: Matrix, features: Array, scales: str, say: Array, power: float) -> Array:
         """Inner products with every row. One that was not imaged in regions that have a `say` is not blamed for it."""
-        products = scan(features, [(segment["features"], segment[scales]) for segment in matrix.segments])
+        blocks = [(segment["features"], segment[scales]) for segment in matrix.segments]
+        products = scan(features, blocks, self.skipped)
         say = say / (say.sum() + TINY)
         for segment, rows in matrix.spans():
             if len(segment["imaged"]):

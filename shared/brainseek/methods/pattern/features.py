@@ -10,7 +10,6 @@ from brainseek.arrays import Array
 _LARGEST_FEATURE = 127
 MOST_COMPONENTS = 64
 _LARGEST_WEIGHT = 2**24 // (MOST_COMPONENTS * _LARGEST_FEATURE)  # so that a region's sum is exact in float32
-_SKIPPED = 0.0015  # of a query's energy
 
 
 @njit(cache=True, nogil=True)
@@ -32,14 +31,14 @@ def quantise(features: Array, largest: int = _LARGEST_FEATURE) -> tuple[Array, A
     return np.rint(features / np.where(steps > 0, steps, 1)[:, None]), steps
 
 
-def scan(features: Array, blocks: Sequence[tuple[Array, Array]]) -> Array:
+def scan(features: Array, blocks: Sequence[tuple[Array, Array]], skipped: float = 0.0015) -> Array:
     """The inner product of `features` with every row of the blocks.
 
-    A block is bytes as (regions, components, rows), and their scales as (regions, rows). The features in which the
-    query is next to zero are not read. Sums are of whole numbers, so that a row's result does not depend on its place.
+    A block is bytes as (regions, components, rows), and their scales as (regions, rows). The query's weakest features,
+    up to the share `skipped` of its energy, are not read. Sums are of whole numbers, so a row's place has no say.
     """
     energies = np.sort(np.square(features), axis=None)
-    least = energies[np.searchsorted(np.cumsum(energies), _SKIPPED * energies.sum())]
+    least = energies[np.searchsorted(np.cumsum(energies), skipped * energies.sum())]
     weights, steps = quantise(features * (np.square(features) >= least), _LARGEST_WEIGHT)
     weights, steps = weights.astype(np.float32), steps.astype(np.float32)
     return np.concatenate([np.empty(0, np.float32), *(_scan(*block, weights, steps) for block in blocks)])
@@ -50,16 +49,28 @@ def _scan(features: Array, scales: Array, weights: Array, steps: Array) -> Array
     regions, components, rows = features.shape
     totals = np.zeros(rows, np.float32)
     sums = np.zeros(rows, np.float32)
+    used = np.zeros(components + 4, np.intp)
+    factors = np.zeros(components + 4, np.float32)
     for region in range(regions):
-        step = steps[region]
-        if step == 0:
-            continue
+        count = 0
         for component in range(components):
-            weight = weights[region, component]
-            if weight != 0:
-                for row in range(rows):
-                    sums[row] += weight * np.float32(features[region, component, row])
+            if weights[region, component] != 0:
+                used[count], factors[count] = component, weights[region, component]
+                count += 1
+        if count == 0:
+            continue
+        for spare in range(count, count + 3):
+            used[spare], factors[spare] = used[count - 1], 0
+        # Four at a time, since memory delivers several streams faster than one.
+        for at in range(0, count, 4):
+            a, b = features[region, used[at]], features[region, used[at + 1]]
+            c, d = features[region, used[at + 2]], features[region, used[at + 3]]
+            wa, wb, wc, wd = factors[at], factors[at + 1], factors[at + 2], factors[at + 3]
+            for row in range(rows):
+                first = wa * np.float32(a[row]) + wb * np.float32(b[row])
+                sums[row] += first + (wc * np.float32(c[row]) + wd * np.float32(d[row]))
+        step, scale = steps[region], scales[region]
         for row in range(rows):
-            totals[row] += step * scales[region, row] * sums[row]
+            totals[row] += step * scale[row] * sums[row]
             sums[row] = 0
     return totals

@@ -16,6 +16,7 @@ class LocalComparison(Comparison):
     """A cosine for each neuropil, its sides together, and a mean of them that favours a match in all."""
 
     metric_index = 1
+    skipped, shortlist_share = 0.0015, 1.0
 
     def __init__(self, encoder: Encoder, template: Template) -> None:
         super().__init__(encoder, template)

@@ -18,7 +18,7 @@ from brainseek.methods.pattern.training import learn
 
 class PatternSettings(MethodSettings):
     shortlist: int = Field(default=200, ge=1, le=10_000)
-    """How many images the second stage compares cell by cell."""
+    """How many images the second stage compares cell by cell; half as many for the whole brain."""
     features: int = Field(default=1536, ge=1, le=8192)
     """About how many numbers the first stage keeps of an image. The regions share them evenly."""
 

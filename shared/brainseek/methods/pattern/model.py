@@ -55,11 +55,13 @@ class PatternModel(Model):
         convincing = unrelated is None or bool(np.any(scores[rows] > unrelated))
         notes = self._notes(like, convincing)
         hit_sides = mirrored[rows] if query.mirror else None
-        return Ranking(rows, scores[rows], hit_sides, coverage, unrelated, replicate, notes)
+        return Ranking(rows, scores[rows], hit_sides, coverage, unrelated, replicate, notes, search.like)
 
     def likeness(self, matrix: Matrix, query: Query, ranking: Ranking) -> Array:
-        likeness = np.empty((len(ranking.rows), len(self._cells.sizes)), np.float32)
         mirrored = np.zeros(len(ranking.rows), bool) if ranking.mirrored is None else ranking.mirrored
+        if isinstance(ranking.workings, WholeComparison) and not mirrored.any():
+            return ranking.workings.by_region(Rows(self._cells, matrix, ranking.rows))
+        likeness = np.empty((len(ranking.rows), len(self._cells.sizes)), np.float32)
         for template, own in self._sides(self._template(query.positives, ()), mirrored):
             hits = Rows(self._cells, matrix, ranking.rows[own])
             likeness[own] = WholeComparison(self.encoder, template).by_region(hits)

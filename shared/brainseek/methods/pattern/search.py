@@ -1,5 +1,6 @@
 """A score for every row: estimated for all, and exact for a shortlist."""
 
+import math
 from collections.abc import Callable
 
 import numpy as np
@@ -61,7 +62,8 @@ class Search:
         return score(self.like) - _NEGATIVE_WEIGHT * score(self._unlike) if self._unlike else score(self.like)
 
     def _shortlist(self, estimates: Array) -> Rows:
-        return Rows(self._cells, self._matrix, best_rows(estimates, self._query.allowed, self._length))
+        length = math.ceil(self._length * self.like.shortlist_share)
+        return Rows(self._cells, self._matrix, best_rows(estimates, self._query.allowed, length))
 
     def _discount(self, alike_elsewhere: Array) -> Array:
         """A factor, so that no difference elsewhere makes up for a poor match in the chosen neuropils."""

@@ -17,6 +17,8 @@ class WholeComparison(Comparison):
     """A cosine over all of the template's regions."""
 
     metric_index = 0
+    # A whole brain gives so much evidence that a rough first stage and a short list lose no hit.
+    skipped, shortlist_share = 0.05, 0.5
 
     @cached_property
     def _gains(self) -> Array:
