@@ -18,20 +18,22 @@ from brainseek.metrics.work import WorkCollector
 from brainseek.operations import presence
 from brainseek.operations.scratch import sweep_scratch
 from brainseek_cli.supervisor import Supervisor
+from brainseek_cli.watchdog import Watchdog
 
 log = structlog.get_logger()
 
 
 @contextmanager
 def doing_chores(backend: Backend, supervisor: Supervisor, metrics: Path) -> Iterator[None]:
-    """Reports to `brainseek status`, and clears away the scratch folders of killed children."""
-    name, over = uuid.uuid4().hex, threading.Event()
+    """Reports to `brainseek status`, watches the workers, and clears away the scratch folders of killed ones."""
+    name, over, watchdog = uuid.uuid4().hex, threading.Event(), Watchdog(backend, supervisor.children)
 
     def do_chores() -> None:
         while not over.wait(presence.RENEW_SECONDS):
             try:
                 seen = presence.Presence(processes=supervisor.living(), timings=timings_of(WorkCollector(metrics)))
                 presence.announce(backend.redis, name, seen)
+                watchdog.look()
                 sweep_scratch(backend.scratch_root)
             except Exception:
                 log.exception("chores failed")

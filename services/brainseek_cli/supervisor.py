@@ -35,7 +35,7 @@ class Child:
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,  # logs go to standard error
             env={**os.environ, **self.environment},
-            start_new_session=True,
+            process_group=0,  # not a session of its own, which Linux would give its share of the cores despite `nice`
         )
 
     def revive(self) -> None:

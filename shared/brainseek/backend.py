@@ -17,6 +17,7 @@ from brainseek.catalog.database import Catalog
 from brainseek.errors import UnavailableError
 from brainseek.jobs import ledger
 from brainseek.jobs.broker import TASK, celery_app
+from brainseek.jobs.kinds import log_level
 from brainseek.operations.installation import pair_up
 from brainseek.operations.scratch import scratch_folder
 from brainseek.settings import Settings
@@ -90,7 +91,7 @@ class Backend:
             ready = ledger.take_for_publishing(session)
         try:
             for queue, job_id in ready:
-                log.debug("job published", job=job_id, queue=queue)
+                log.log(log_level(queue), "job published", job=job_id, queue=queue)
                 self._broker.send_task(TASK, (job_id,), queue=str(queue), task_id=str(job_id))
         except (KombuError, redis.RedisError, OSError) as error:  # the reconciler will publish them
             log.warning("the broker is away", error=str(error))

@@ -86,14 +86,15 @@ class Deployment(ExitStack):
         self.s3 = self.enter_context(S3(**self.services["s3"]["environment"]))
         self.postgres = self.enter_context(Postgres())
         self.postgres.new_owner(self.services["postgres"]["environment"]["POSTGRES_USER"])
-        for name, addresses in self.addresses.items():
-            for address in addresses:
-                self._run(name, address.partition(":")[2])
+        processes = [self._run(name, address) for name, addresses in self.addresses.items() for address in addresses]
+        for process in processes:  # all are told to stop before the first is waited for
+            self.callback(process.terminate)
         for address in (address for addresses in self.addresses.values() for address in addresses):
             eventually(lambda at=address: probe(at, "/healthz").is_success, 240, tolerating=httpx.TransportError)
         self.prometheus = self.enter_context(Prometheus(self.addresses))
 
-    def _run(self, name, port):
+    def _run(self, name, address):
+        port = address.partition(":")[2]
         environment = {key: value for key, value in os.environ.items() if not key.startswith("BRAINSEEK_")}
         hosts = {"postgres:5432": self.postgres, "valkey:6379": self.valkey, "s3:9000": self.s3}
         for key, value in self.services[name]["environment"].items():
@@ -106,4 +107,4 @@ class Deployment(ExitStack):
         with (self.folder / f"{name}-{port}.log").open("w") as log:
             process = subprocess.Popen([*BRAINSEEK, *self.services[name]["command"]], env=environment, stderr=log)
         self.callback(process.wait, 30)
-        self.callback(process.terminate)
+        return process

@@ -16,7 +16,8 @@ from brainseek.operations.cleanup import clean_up
 from brainseek.operations.scratch import sweep_scratch
 from brainseek.operations.usage import holding_objects
 from tests.operations.frozen import COLLECTION, replies
-from tests.operations.helpers import ignore, keys_in
+from tests.operations.helpers import backend_of, ignore, keys_in
+from tests.support.servers import eventually
 
 DAY = 24 * 3600
 
@@ -111,20 +112,30 @@ def test_generations_go_except_for_a_rollback_and_the_newest(home, clean_up_late
 def test_uploads_jobs_and_sessions_expire_and_reports_stay(home, clean_up_later):
     upload = put(home, "uploads/1/ID/original/a.tif")
     with home.catalog.write() as session:
-        export, report = (ledger.submit(session, kind, 1) for kind in (kinds.EXPORT, kinds.EVALUATE))
-        session.execute(update(Job).where(Job.id.in_((export, report))).values(state=JobState.DONE))
+        export, report, batch = (
+            ledger.submit(session, kind, 1) for kind in (kinds.EXPORT, kinds.EVALUATE, kinds.BATCH)
+        )
+        session.execute(update(Job).where(Job.id.in_((export, report, batch))).values(state=JobState.DONE))
         keys.derive(session, session.scalars(select(Key)).one(), "link")
-    results = [put(home, f"results/{job}/a") for job in (export, report)]
+    results = [put(home, f"results/{job}/a") for job in (export, report, batch)]
     clean_up_later(0.9)
     assert keys_in(home) >= {upload, *results}
     clean_up_later(0.2)
     assert upload not in keys_in(home)
+    clean_up_later(1.1)
+    assert keys_in(home) & set(results) == set(results[1:])
     clean_up_later(7)
     clean_up_later(2)
     assert keys_in(home) & set(results) == {results[1]}
     with home.catalog.read() as session:
         assert session.scalars(select(Job.id)).all() == [report]
         assert session.scalars(select(Key.kind)).all() == [keys.ADMIN]
+
+
+def test_the_services_clean_up_by_themselves(rough):
+    backend = backend_of(rough.home)
+    os.utime(upload := backend.objects.path(put(backend, "uploads/1/ID/about.json")), (0, 0))
+    eventually(lambda: not upload.exists())
 
 
 def test_scratch_is_swept_unless_it_is_in_use(home):

@@ -4,15 +4,19 @@ import fcntl
 import json
 import sys
 import time
+from contextlib import ExitStack
 
 import psutil
 import pytest
 
 from brainseek.errors import UnavailableError
 from brainseek.home import RUN_LINK
-from brainseek.jobs import ledger
+from brainseek.jobs import kinds, ledger
+from brainseek.jobs.reconciler import Reconciler
+from brainseek_cli import watchdog
+from brainseek_cli.supervisor import Child
 from tests.operations.helpers import backend_of, frozen, process, running_jobs, volumes
-from tests.support.servers import eventually
+from tests.support.servers import Valkey, eventually
 
 
 def test_a_file_that_kills_its_worker_is_set_aside_and_can_be_retried(rough, small, fresh):
@@ -52,6 +56,42 @@ def test_a_full_disk_delays_files_and_rejects_none(rough, small, fresh):
         for writer in writers:
             writer.rlimit(psutil.RLIMIT_FSIZE, (psutil.RLIM_INFINITY,) * 2)
     assert dict(fresh.wait().images) == {"searchable": 2, "pending": 0, "rejected": 0, "missing": 0}
+
+
+def test_a_lease_that_ran_out_during_an_outage_costs_no_try(home, monkeypatch):
+    with home.catalog.write() as session:
+        job = ledger.submit(session, kinds.REVIEW, 1)
+        ledger.take_for_publishing(session)
+        ledger.claim(session, job, 30)
+    reconciler, clock = Reconciler(home), [time.time()]
+    monkeypatch.setattr(time, "time", lambda: clock[0])
+
+    def is_running_after(*pauses):
+        for pause in pauses:
+            clock[0] += pause
+            reconciler.reconcile()
+        return job in {each.id for each in running_jobs(home)}
+
+    assert is_running_after(*[1] * 10, 600, 1, 1)  # the worker has its chance to renew it
+    assert not is_running_after(*[1] * 5)
+
+
+def test_a_worker_that_takes_no_jobs_is_killed_and_a_busy_one_is_not(home, monkeypatch):
+    with home.catalog.write() as session:
+        job = ledger.submit(session, kinds.REVIEW, 1)
+        ledger.take_for_publishing(session)
+        ledger.claim(session, job, 30)
+    workers = {queue: Child(queue, ["sleep", "600"]) for queue in ("features", "long", "encode")}
+    with Valkey() as valkey, ExitStack() as cleanup:
+        for worker in workers.values():
+            worker.start()
+            cleanup.callback(worker.end, 0)
+        for queue in ("features", "long"):
+            valkey.client.lpush(queue, "a message")
+        dog = watchdog.Watchdog(backend_of(home.settings.home, redis_url=valkey.url), [*workers.values()])
+        monkeypatch.setattr(watchdog, "_PATIENCE_SECONDS", 0.2)
+        eventually(lambda: dog.look() or workers["features"].process.poll(), 10)
+        assert [workers[queue].process.poll() for queue in ("long", "encode")] == [None, None]
 
 
 def test_searches_go_on_without_redis_and_workers(rough, small, undisturbed):
@@ -104,4 +144,4 @@ def test_logs_carry_a_job_across_services(rough, undisturbed):
         events = [json.loads(line) for line in rough.log.read_text().splitlines() if f'"job": {job.id},' in line]
         return {event["service"] for event in events}
 
-    eventually(lambda: services() == {"query", "brainseek_model"}, 10)
+    eventually(lambda: services() > {"brainseek_model"}, 10)

@@ -21,6 +21,8 @@ def celery_app(redis_url: str) -> Celery:
         task_ignore_result=True,
         task_acks_late=True,
         task_publish_retry=False,
+        # After reconnecting, a worker sometimes never polls again. So it finishes its jobs, exits and is restarted.
+        broker_connection_retry=False,
         broker_connection_max_retries=None,
         broker_connection_retry_on_startup=True,
         broker_transport_options={
@@ -31,8 +33,6 @@ def celery_app(redis_url: str) -> Celery:
             "max_retries": 0,
         },
         worker_prefetch_multiplier=1,
-        worker_cancel_long_running_tasks_on_connection_loss=False,
-        worker_enable_prefetch_count_reduction=False,
         worker_enable_remote_control=False,
         worker_pool_start_method="spawn",  # OpenMP and Numba do not survive a fork
         worker_proc_alive_timeout=120,

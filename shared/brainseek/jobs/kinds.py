@@ -1,5 +1,6 @@
 """The kinds of job, and the queues that keep slow ones out of the way of urgent ones."""
 
+import logging
 from enum import IntEnum, StrEnum
 from typing import NamedTuple
 
@@ -27,6 +28,11 @@ TIME_LIMIT_SECONDS = {
     Queue.ENCODE: 3600,
     Queue.LONG: 24 * 3600,
 }
+
+
+def log_level(queue: str) -> int:
+    """Every watched place is listed every few seconds, which is no news."""
+    return logging.DEBUG if queue == Queue.DISCOVER else logging.INFO
 
 
 class Priority(IntEnum):

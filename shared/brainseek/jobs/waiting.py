@@ -2,7 +2,6 @@
 
 import time
 
-import structlog
 from sqlalchemy.orm import Session
 
 from brainseek.api.base import JobInfo
@@ -12,7 +11,6 @@ from brainseek.errors import InputError, NotFoundError, UnavailableError
 from brainseek.jobs import ledger
 from brainseek.jobs.kinds import Kind
 
-log = structlog.get_logger()
 _PATIENCE_SECONDS = 120  # for a worker to take the job
 
 
@@ -29,7 +27,6 @@ def find_job(session: Session, collection_id: int, job_id: int) -> Job:
 def start(backend: Backend, kind: Kind, collection_id: int, payload: Json, *, subject: object = None) -> JobInfo:
     with backend.transaction() as session:
         job_id = ledger.submit(session, kind, collection_id, payload, subject=subject)
-        log.info("job submitted", job=job_id, kind=kind.name, collection=collection_id)
         return job_info(session.get_one(Job, job_id))
 
 

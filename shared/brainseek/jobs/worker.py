@@ -17,7 +17,7 @@ from brainseek.backend import Backend
 from brainseek.catalog.tables import Job, Json
 from brainseek.errors import BrainSeekError, UnavailableError
 from brainseek.jobs import ledger
-from brainseek.jobs.kinds import DISCOVER, TIME_LIMIT_SECONDS, Queue
+from brainseek.jobs.kinds import TIME_LIMIT_SECONDS, Queue, log_level
 from brainseek.metrics.work import observe_job
 from brainseek.settings import Settings
 
@@ -75,8 +75,7 @@ def run_job(jobs_package: str, job_id: int) -> None:
                 outcome, entry = _attempt(task, f"{jobs_package}.{job.kind}:run")
                 _record(task, entry)
             seconds = time.perf_counter() - started
-            # Every watched place is listed every few seconds, which is no news.
-            (log.debug if job.kind == DISCOVER.name else log.info)(f"job {outcome}", seconds=round(seconds, 3))
+            log.log(log_level(job.queue), f"job {outcome}", seconds=round(seconds, 3))
         observe_job(job, outcome, seconds)
 
 

@@ -4,7 +4,7 @@ import time
 from collections.abc import Sequence
 from contextlib import suppress
 
-from sqlalchemy import delete, select
+from sqlalchemy import case, delete, select
 from sqlalchemy.orm import Session
 
 from brainseek.backend import Backend
@@ -19,6 +19,7 @@ from brainseek.operations.usage import objects_are_held, stored_units, used_unit
 from brainseek.storage.objects import Entry, ObjectStore
 
 _JOB_EXPIRY_SECONDS = 7 * 24 * 3600
+_EXPORT_EXPIRY_SECONDS = 24 * 3600  # one can take gigabytes
 
 
 def clean_up(backend: Backend) -> int:
@@ -52,7 +53,8 @@ def clean_up(backend: Backend) -> int:
 def _expire_rows(session: Session, now: float) -> None:
     session.execute(delete(Key).where(Key.expires_at < now))
     over = (Job.state == JobState.FAILED) | ((Job.state == JobState.DONE) & Job.kind.not_in(kinds.KEPT))
-    session.execute(delete(Job).where(over, Job.due_at < now - _JOB_EXPIRY_SECONDS))
+    lifetime = case((Job.kind == kinds.EXPORT.name, _EXPORT_EXPIRY_SECONDS), else_=_JOB_EXPIRY_SECONDS)
+    session.execute(delete(Job).where(over, Job.due_at + lifetime < now))
 
 
 def _drop_generations(session: Session, collection: Collection, grace_began: float) -> None:
