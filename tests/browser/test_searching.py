@@ -7,9 +7,15 @@ import tifffile
 from playwright.sync_api import expect
 
 from tests.browser.app import pixels_of
+from tests.support.writers import save
 
 QUERY = "SIM000_0.tif"
 AS_THE_APP = {"group_by": "line", "limit": 24}
+
+
+def shared_share(overlay):
+    magenta, green, _ = np.moveaxis(pixels_of(overlay) > 0, -1, 0)
+    return (magenta & green).sum() / (magenta | green).sum()
 
 
 def test_the_gallery_holds_only_what_is_in_sight_and_is_filtered(app, flies):
@@ -138,11 +144,7 @@ def test_hits_are_compared_marked_and_searched_from(app, flies):
     app.button(f"Compare with {first.image}").click()
     overlay = app.dialog.locator("figure").last.locator("canvas")
 
-    def shared_share():
-        magenta, green, _ = np.moveaxis(pixels_of(overlay) > 0, -1, 0)
-        return (magenta & green).sum() / (magenta | green).sum()
-
-    with_a_replicate, whole = shared_share(), pixels_of(overlay)
+    with_a_replicate, whole = shared_share(overlay), pixels_of(overlay)
     app.page.keyboard.press("ArrowDown")
     expect(app.dialog.locator("canvas")).to_have_count(3)
     assert pixels_of(overlay).sum() < whole.sum()
@@ -151,7 +153,7 @@ def test_hits_are_compared_marked_and_searched_from(app, flies):
     app.page.keyboard.press("ArrowRight")
     expect(app.dialog.locator("code")).to_contain_text(second.image)
     app.expect_pictures()
-    assert shared_share() < with_a_replicate
+    assert shared_share(overlay) < with_a_replicate
     app.page.keyboard.press("b")
     app.page.keyboard.press("Escape")
 
@@ -161,13 +163,10 @@ def test_hits_are_compared_marked_and_searched_from(app, flies):
     app.expect_hits(flies.search(QUERY, like=[first.image], unlike=[second.image], limit=24))
 
 
-def test_the_query_is_turned_round_for_a_mirrored_hit(app, flies):
-    lopsided, drawn = "SIM001_0.tif", {}
-    for mirrored, hit in {hit.mirrored: hit for hit in flies.search(lopsided, mirror=True, **AS_THE_APP).hits}.items():
-        app.open(flies, "search", image=lopsided, mirror=True, hit=hit.image)
-        expect(app.dialog.locator("code")).to_contain_text(hit.image)
-        expect(app.dialog.get_by_text("Mirrored", exact=True)).to_have_count(int(mirrored))
-        app.expect_pictures()
-        drawn[mirrored] = pixels_of(app.dialog.locator("canvas").last)[..., 0]
-    assert np.array_equal(drawn[True], drawn[False][:, ::-1])
-    assert not np.array_equal(drawn[True], drawn[False])
+def test_the_query_is_turned_round_for_a_mirrored_hit(app, flies, screen, tmp_path):
+    flipped = tifffile.imread(screen / "volumes" / (lopsided := "SIM001_0.tif"))[..., ::-1]
+    upload = flies.upload(save("nrrd", tmp_path, "flipped", flipped, flies.space().voxel_size_um_zyx)).upload
+    app.open(flies, "search", upload=upload, mirror=True, hit=lopsided)
+    expect(app.dialog.get_by_text("Mirrored", exact=True)).to_be_visible()
+    app.expect_pictures()
+    assert shared_share(app.dialog.locator("figure").last.locator("canvas")) > 0.9

@@ -8,10 +8,10 @@ from brainseek.api.locate import Source
 from brainseek.api.slices import ComparisonRequest, SlicesRequest
 from brainseek.catalog.tables import Json
 from brainseek.imaging.stacks import as_nrrd
-from brainseek.intake.uploads import Upload
 from brainseek.jobs import kinds
 from brainseek.jobs.waiting import run_now
 from brainseek.search.index import Index
+from brainseek.search.pictures import folder_of
 from brainseek_query.context import Here
 from brainseek_query.routing import COLLECTION, attachment, reader
 
@@ -22,7 +22,7 @@ _BYTES = "application/octet-stream"
 def get_slices(here: Here, collection: CollectionName, request: SlicesRequest) -> Response:
     """One channel as a gzip-encoded NRRD file, on the collection's grid. Beyond 2^25 voxels it is binned."""
     index = here.index(collection)
-    folder = _folder_of(index, request)
+    folder = folder_of(index, request.image, request.upload)
     if request.cleaned:
         signal = index.signal(folder)
         return Response(as_nrrd(signal.values, signal.grid), media_type=_BYTES, headers=attachment("slices.nrrd"))
@@ -35,15 +35,8 @@ def get_comparison(here: Here, collection: CollectionName, request: ComparisonRe
     index = here.index(collection)
     index.required_space  # noqa: B018 - images without a template do not lie on each other
     for source in filter(None, (request.query, Source(image=request.hit))):
-        _folder_of(index, source)
+        folder_of(index, source.image, source.upload)  # what is not there takes no worker
     return _made_by(kinds.COMPARISON, index, request.model_dump(mode="json"), "comparison.tif")
-
-
-def _folder_of(index: Index, source: Source) -> str:
-    """What is not there is refused here, and takes no worker."""
-    if source.upload:
-        return Upload(index.backend, index.id, source.upload).image_folder()
-    return index.folder(source.image or "")
 
 
 def _made_by(kind: kinds.Kind, index: Index, payload: Json, filename: str) -> Response:
