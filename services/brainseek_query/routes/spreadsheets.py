@@ -42,7 +42,7 @@ def _spreadsheet(table: Table, request: Paging, **about: str | None) -> Csv:
     parameters = {f"search {name}": value for name, value in (_as_cells(request) | about).items()}
     rows = (with_metadata({"rank": rank}, row) for rank, row in enumerate(table.rows(), request.offset + 1))
     # Without the byte order mark, Excel garbles accents.
-    return Csv(csv_text(row | parameters for row in rows).encode("utf-8-sig"), headers=attachment("hits.csv"))
+    return Csv(csv_text({**row, **parameters} for row in rows).encode("utf-8-sig"), headers=attachment("hits.csv"))
 
 
 def _as_cells(request: Request) -> dict[str, object]:
