@@ -69,7 +69,8 @@ def main() -> None:
             path = save(kind, Path(folder), "fly", voxels, space.grid.voxel_um, **OPTIONS.get(kind, {}))
             size = sum(file.stat().st_size for file in Path(folder).rglob("*") if file.is_file())
             readers = {"BrainSeek": read_volume, **PEERS[kind]}
-            title = f"{kind}: {size / 1e6:.0f} MB on disk; at most {peak_bytes(partial(read_volume, path)) / voxels.nbytes:.2f} volumes in memory"
+            volumes = peak_bytes(partial(read_volume, path)) / voxels.nbytes
+            title = f"{kind}: {size / 1e6:.0f} MB on disk; at most {volumes:.2f} volumes in memory"
             compare(title, {name: partial(read, path) for name, read in readers.items()}, rounds=3)
 
 

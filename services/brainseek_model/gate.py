@@ -2,15 +2,18 @@
 
 import math
 
-import numpy as np
+import structlog
 
+from brainseek.arrays import Array
 from brainseek.catalog.tables import Generation, GenerationState
+from brainseek.errors import UnavailableError
 from brainseek.evaluation.searches import quick_map
 from brainseek.search.index import Index
 from brainseek.search.queries import SHAPE_METHOD
 from brainseek.search.truth import truth_of
 from brainseek.search.view import NO_ROW, View
 
+log = structlog.get_logger()
 _QUERIES = 200
 
 
@@ -19,16 +22,12 @@ def passes_gate(earlier: Index, generation: Generation) -> bool:
     if generation.method == SHAPE_METHOD or not len(earlier.directory.lines.values):
         return True
     index = Index(earlier.backend, earlier.id, earlier)
-    views = [View(index.backend, generation, index.directory)]
-    if (live := index.view(generation.method)) and live.generation.recipe == generation.recipe:
-        views.append(live)  # after a change of settings the user has chosen, and there is no contest
-    shared = np.all([view.row_of_slot != NO_ROW for view in views], axis=0)
-    truths = [truth_of(view, among=shared) for view in views]
-    scores = [quick_map(view.model, view.matrix, truth, _QUERIES) for view, truth in zip(views, truths, strict=True)]
-    new, old = scores[0], scores[-1]
-    if new is None or old is None:
+    view = View(index.backend, generation, index.directory)
+    old, shared = _live_score(index, view)
+    truth = truth_of(view, among=shared)
+    if (new := quick_map(view.model, view.matrix, truth, _QUERIES)) is None:
         return True
-    passes = new >= old - _margin(len(truths[0].queries(_QUERIES)))
+    passes = old is None or new >= old - _margin(len(truth.queries(_QUERIES)))
     with index.backend.transaction() as session:
         stored = session.get_one(Generation, generation.id)
         stored.map = new
@@ -36,6 +35,21 @@ def passes_gate(earlier: Index, generation: Generation) -> bool:
             stored.enter(GenerationState.HELD)
             stored.note = f"Its MAP is {new:.3f}, and the live generation's is {old:.3f} on the same images."
     return passes
+
+
+def _live_score(index: Index, rival: View) -> tuple[float | None, Array | None]:
+    """The live generation's MAP on the images that both have, and those images, per slot."""
+    try:
+        live = index.view(rival.generation.method)
+        if live is None or live.recipe != rival.recipe:  # whoever changes the settings has chosen
+            return None, None
+        shared = (live.row_of_slot != NO_ROW) & (rival.row_of_slot != NO_ROW)
+        return quick_map(live.model, live.matrix, truth_of(live, among=shared), _QUERIES), shared
+    except UnavailableError:
+        raise
+    except Exception:  # a damaged generation must not stand in the way of its cure
+        log.exception("the live generation cannot be scored")
+        return None, None
 
 
 def _margin(queries: int) -> float:

@@ -6,6 +6,7 @@ import sqlite3
 from contextlib import closing, contextmanager
 
 import pytest
+import tifffile
 
 from brainseek.errors import NotFoundError
 from tests.support.results import names
@@ -95,3 +96,25 @@ def test_searches_go_on_while_a_change_of_methods_is_reindexed(stack, screen, fo
     eventually(reindexed)
     result = collection.search("0.tif")
     assert (result.method, len(result.hits)) == ("pattern", 2)
+
+
+def test_a_clearly_worse_refit_is_kept_back_and_reported(stack, screen, fly, tmp_path):
+    collection = stack.new_collection(screen, methods=["mip-pca"])
+    for path in (fly(line, replicate) for line in range(4) for replicate in range(3)):
+        tifffile.imwrite(tmp_path / path.name, voxels := tifffile.imread(path).astype("u2") + 10)
+    tifffile.imwrite(tmp_path / "blank.tif", voxels.clip(max=1))  # by its scale, every fly is all white
+    collection.add(tmp_path, table=screen / "metadata.csv")
+    collection.wait()
+    [good] = collection.wait_for(collection.refit()).result["generations"]
+    with closing(sqlite3.connect(stack.home / "catalog.sqlite", timeout=60, isolation_level=None)) as catalog:
+        only_the_blank_trains = """UPDATE images SET flags = iif(name = 'blank.tif', '[]', '["overstained"]')"""
+        mine = "collection_id = (SELECT id FROM collections WHERE name = ?)"
+        catalog.execute(f"{only_the_blank_trains} WHERE {mine}", [collection.name])
+
+    collection.wait_for(collection.refit())
+    held = collection.generations()[0]
+    assert (held.state, held.trained_on) == ("held", 1)
+    assert collection.search("SIM000_0.tif").generation == good
+    assert "kept back" in " ".join(collection.wait().problems)
+    collection.wait_for(collection.roll_back(held.id))
+    assert collection.search("SIM000_0.tif").generation == held.id

@@ -49,7 +49,8 @@ def cluster_lines(
         centres = centres @ randomized_svd(centres, _MAX_DIMENSIONS, n_iter=2, random_state=0)[2].T
     tree = _average_linkage(centres, lambda done: progress(0.6 * done))
     counts = [count] if count else np.unique(np.geomspace(2, max(2, min(len(names) // 2, 1000)), 24).astype(int))
-    labels = max((_cut(tree, k) for k in counts), key=lambda labels: _silhouette(centres, labels))
+    # Setting a few odd lines apart from all the rest separates well, and tells nothing.
+    labels = max((_cut(tree, k) for k in counts), key=lambda cut: (np.mean(cut == 0) < 0.9, _silhouette(centres, cut)))
     progress(0.7)
     return Clusters(names, labels, _distances(centres, labels)[0], _map(centres), tree)
 

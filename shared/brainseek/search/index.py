@@ -86,7 +86,7 @@ class Index:
     def signal(self, folder: str) -> Signal:
         """The cleaned signal of an image or an upload."""
         if all(method_type(name).description != _SIGNAL for name in self.recipe.methods):
-            raise InputError(f"This needs the method pattern or neuron, and {self.name} has neither.", cause="unknown-method")
+            raise InputError(f"{self.name} needs the method pattern or neuron for this.", cause="unknown-method")
         return Signal.from_arrays(self.backend.artifacts.description(folder, _SIGNAL))
 
 
