@@ -3,13 +3,16 @@ PYTHON ?= python3
 UV := .tools/bin/uv
 BIN := .venv/bin
 
-.PHONY: demo test lint bench
+.PHONY: demo test lint bench crash-test
 
 demo: .venv/installed
 	$(BIN)/brainseek demo
 
 test: .venv/installed
 	$(BIN)/pytest $(ARGS)
+
+crash-test: .venv/installed
+	BRAINSEEK_TEST_FAULTS=200 $(BIN)/pytest -s tests/operations/test_crashes.py
 
 lint: .venv/installed
 	$(BIN)/ruff check

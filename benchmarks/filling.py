@@ -26,6 +26,7 @@ from brainseek.settings import Settings
 from brainseek.storage.folder import FolderStore
 from brainseek_ingest.describing import describe
 
+_FILLED = select(Image.id).where(Image.name.like("%/fly%")).order_by(Image.id)
 _DRAWN = 60
 _ROWS_PER_INSERT = 20_000
 
@@ -39,9 +40,11 @@ class Filler:
 
     def __init__(self, home: Path, collection: str, place: Path) -> None:
         self.backend = Backend(Settings(home=home, redis_url=f"unix://{home}/no-cache"))
-        self.collection, self.place, self.count = collection, place, 0
+        self.collection, self.place = collection, place
         with self.backend.catalog.write() as session:
             self.recipe = Recipe(**lock_collection(session, collection).recipe)
+            self.count = self.distinct = len(session.scalars(_FILLED).all())
+            self.staining = session.scalar(select(Image.staining))
         self.space = self.backend.artifacts.space(self.recipe)
 
     def describe(self, count: int) -> None:
@@ -58,12 +61,11 @@ class Filler:
     def multiply(self, times: int) -> None:
         """Adds catalog rows and segments alone. The segments' mapped arrays are links to those that are there."""
         with self.backend.catalog.read() as session:
-            numbered = select(Image.id).where(Image.name.like("%/fly%")).order_by(Image.id)
-            originals = np.array(session.scalars(numbered).all())
+            originals = np.array(session.scalars(_FILLED).all())
         self._add_rows(self.count * (times - 1))
         with self.backend.catalog.write() as session:
             collection = lock_collection(session, self.collection)
-            ids = np.array(session.scalars(numbered).all()).reshape(times, -1)
+            ids = np.array(session.scalars(_FILLED).all()).reshape(times, -1)
             for generation in live_generations(session, collection.id).values():
                 segments = [segment for segment in generation.segments if segment["rows"] > 256]
                 copy = partial(self._copy, generation.id, originals, collection.position)

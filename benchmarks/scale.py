@@ -27,7 +27,7 @@ def peak_gb(stack: Stack, word: str) -> float:
     return int(status.partition("VmHWM:")[2].split()[0]) * 1024 / 1e9
 
 
-def arrival_seconds(stack: Stack, flies: Collection, s3: S3, bucket: str, volumes: list[Path]) -> float:
+def arrival_seconds(stack: Stack, flies: Collection, s3: S3, volume: Path) -> float:
     """From the event of a file in a bucket until every method finds it."""
 
     def arrive(key: str) -> None:
@@ -37,23 +37,24 @@ def arrival_seconds(stack: Stack, flies: Collection, s3: S3, bucket: str, volume
             find = partial(flies.search, image_name(0), method=method, filters={"line": Path(key).stem})
             eventually(lambda find=find: find().hits, tolerating=NotFoundError)
 
-    times = []
-    for volume in volumes:
-        flies.annotate({volume.name: {"line": volume.stem}})
-        s3.client.fput_object(bucket, volume.name, str(volume))
-        times.append(serving.median_seconds(partial(arrive, volume.name), 1))
+    watch, times = flies.watch(f"s3://{(bucket := s3.new_bucket())}"), []
+    for key in (f"{bucket}-{number}.nrrd" for number in range(ARRIVALS)):
+        flies.annotate({key: {"line": Path(key).stem}})
+        s3.client.fput_object(bucket, key, str(volume))
+        times.append(serving.median_seconds(partial(arrive, key), 1))
+    flies.unwatch(watch.number)
     return sorted(times)[len(times) // 2]
 
 
-def measure(stack: Stack, s3: S3, bucket: str, place: Path, volumes: list[Path], *, usual: bool) -> dict[str, float]:
+def measure(stack: Stack, s3: S3, scratch: Path, *, usual: bool) -> dict[str, float]:
     flies, start = stack.client.collection("flies"), time.perf_counter()
     with stack:
         flies.search(image_name(0))
         seconds = {"start-up, to the first search": time.perf_counter() - start}
         flies.wait()
-        seconds["a listing with nothing new"] = serving.median_seconds(lambda: _list(flies, place), 1)
+        seconds["a listing with nothing new"] = serving.median_seconds(lambda: _list(flies, scratch / "watched"), 1)
         seconds |= serving.in_process(stack, flies, with_faiss=usual)
-        seconds["from an event to searchable"] = arrival_seconds(stack, flies, s3, bucket, volumes)
+        seconds["from an event to searchable"] = arrival_seconds(stack, flies, s3, scratch / "drawn.nrrd")
         serving.report_clients(stack, flies)
         if usual:
             serving.report_http(stack, flies, seconds["whole brain"])
@@ -66,39 +67,39 @@ def _list(flies: Collection, place: Path) -> None:
     eventually(lambda: all(watch.listed_at for watch in flies.watches()))
 
 
-def main(images: int, scratch: Path, s3: S3) -> None:
-    stack = Stack(scratch / "home", **s3.environment | DEFAULT_PACE)
-    bucket, place = s3.new_bucket(), scratch / "watched"
-    place.mkdir()
+def fill(stack: Stack, scratch: Path, images: int) -> None:
+    (place := scratch / "watched").mkdir()
     with stack:
         flies = stack.client.create_collection("flies", **full_size_atlas(scratch))
-        flies.watch(place), flies.watch(f"s3://{bucket}")
+        flies.watch(place)
     filler = Filler(stack.home, "flies", place)
     filler.describe(images)
+    save("nrrd", scratch, "drawn", Screen(filler.space).fly(0, 0), filler.space.grid.voxel_um)
     with stack:
         refit = serving.median_seconds(flies.wait, 1)
         memory = peak_gb(stack, "--queues=long")
         print(f"{images:,} images: fitting and encoding all three methods takes {refit:.0f} s and {memory:.1f} GB")
-    drawn = save("nrrd", scratch, "drawn", Screen(filler.space).fly(0, 0), filler.space.grid.voxel_um)
-    volumes = [scratch / f"new{number}.nrrd" for number in range(2 * ARRIVALS)]
-    for volume in volumes:
-        volume.hardlink_to(drawn)
-    job = serving.median_seconds(partial(feature_job, stack.home / "objects", filler.recipe, volumes[0]), 5)
-    usual = measure(stack, s3, bucket, place, volumes[:ARRIVALS], usual=True)
-    print(f"The feature job: {1000 * job:.0f} ms")
+
+
+def main(images: int, scratch: Path, s3: S3) -> None:
+    stack = Stack(scratch / "home", **s3.environment | DEFAULT_PACE)
+    fill(stack, scratch, images)
+    filler = Filler(stack.home, "flies", scratch / "watched")
+    job = partial(feature_job, stack.home / "objects", filler.recipe, scratch / "drawn.nrrd")
+    print(f"The feature job: {1000 * serving.median_seconds(job, 5):.0f} ms")
+    usual = measure(stack, s3, scratch, usual=True)
     for name, seconds in usual.items():
         against = f"{seconds / usual['faiss']:6.2f} of faiss" if name in serving.SEARCHES else ""
         print(f"{name:<32}{1000 * seconds:10.1f} ms {against}")
 
     filler.multiply(10)
     print(f"\n{filler.count:,} images:")
-    for name, seconds in measure(stack, s3, bucket, place, volumes[ARRIVALS:], usual=False).items():
+    for name, seconds in measure(stack, s3, scratch, usual=False).items():
         print(f"{name:<32}{1000 * seconds:10.1f} ms {seconds / usual[name]:6.1f} times that of {images:,}")
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--images", type=int, default=40_000)
-    arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder, S3() as server:
-        main(arguments.images, Path(folder), server)
+        main(parser.parse_args().images, Path(folder), server)

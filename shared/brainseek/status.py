@@ -38,7 +38,8 @@ def collection_info(session: Session, collection: Collection) -> CollectionInfo:
         .where(Job.state.in_((*ledger.UNFINISHED, JobState.FAILED)), Job.queue.in_(queues))
         .where(Job.collection_id == collection.id, Job.kind.in_(_MODEL_WORK))
     ).all()
-    failed = [job for job in model_jobs if job.state == JobState.FAILED and job.subject]
+    # Whoever asked for a job is told of its failure, and the collection does not depend on it.
+    failed = [job for job in model_jobs if job.state == JobState.FAILED and (job.subject or "").endswith(kinds.ALL)]
     fitting = any(job.state != JobState.FAILED and job.kind != kinds.ENCODE.name for job in model_jobs)
     live = generations.live_generations(session, collection.id)
     return CollectionInfo(

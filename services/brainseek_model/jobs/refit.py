@@ -2,7 +2,7 @@
 
 from brainseek.backend import Backend
 from brainseek.catalog.collections import find_collection, lock_collection
-from brainseek.catalog.generations import methods_due
+from brainseek.catalog.generations import count_present, files_are_pending, methods_due
 from brainseek.catalog.tables import Generation, GenerationState, Json
 from brainseek.errors import InputError
 from brainseek.jobs.worker import NotYetError, Task
@@ -22,6 +22,9 @@ def run(task: Task) -> Json | None:
     with backend.catalog.read() as session:
         collection = find_collection(session, task.collection_id)
         methods = list(collection.recipe["methods"]) if asked else methods_due(session, collection)
+        awaited = files_are_pending(session, collection.id)
+        if asked and awaited and not count_present(session, collection, collection.description_id):
+            raise NotYetError(1)
     if not methods:
         return None
     review(index := Index(backend, task.collection_id))
