@@ -1,11 +1,13 @@
 """What a route works with."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, TypeVar
 
+from anyio import CapacityLimiter
 from fastapi import Depends, Request, UploadFile
 from fastapi.exceptions import RequestValidationError
 from pydantic import BaseModel, ValidationError
@@ -27,6 +29,8 @@ class Services:
         self.backend = backend
         self.indexes = Indexes(backend)
         self.gatekeeper = Gatekeeper(backend)
+        # More searches at once would only pass the interpreter's lock around, and push each other out of the cache.
+        self.searching = CapacityLimiter(min(4, os.cpu_count() or 1))
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """Named arrays, the one form in which spaces, descriptions, models and segments are stored."""
 
 import io
+import zipfile
 from collections.abc import Mapping
 from typing import Any, TypeAlias
 
@@ -17,9 +18,12 @@ _VERSION_KEY = "format_version"
 
 
 def pack(arrays: Arrays, *, compress: bool = False) -> bytes:
-    buffer = io.BytesIO()
-    save = np.savez_compressed if compress else np.savez
-    save(buffer, allow_pickle=False, **{**arrays, _VERSION_KEY: np.array(FORMAT_VERSION)})
+    """An .npz file. NumPy's own compression takes four times as long, to save a few percent."""
+    kind = zipfile.ZIP_DEFLATED if compress else zipfile.ZIP_STORED
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w", kind, compresslevel=1) as archive:
+        for name, array in {**arrays, _VERSION_KEY: np.array(FORMAT_VERSION)}.items():
+            with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
+                np.save(member, array, allow_pickle=False)
     return buffer.getvalue()
 
 

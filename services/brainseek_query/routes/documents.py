@@ -6,7 +6,7 @@ from brainseek.catalog.documents import DocumentKind, add_document, documents_of
 from brainseek.catalog.tables import Document, Json
 from brainseek.search import ratings
 from brainseek_query.context import Context, Here
-from brainseek_query.routes.search import search
+from brainseek_query.routes.search import run_search
 from brainseek_query.routing import COLLECTION, reader, writer
 
 SEARCHES, RATINGS = f"{COLLECTION}/saved-searches", f"{COLLECTION}/ratings"
@@ -15,7 +15,7 @@ SEARCHES, RATINGS = f"{COLLECTION}/saved-searches", f"{COLLECTION}/ratings"
 @writer.post(SEARCHES, status_code=201)
 def save_search(here: Here, collection: CollectionName, wanted: NewSavedSearch) -> SavedSearch:
     """Runs the search, and keeps it with its hits and their generation."""
-    result = search(here, collection, wanted.request)
+    result = run_search(here, collection, wanted.request)
     body = {"request": wanted.request.model_dump(mode="json", by_alias=True), "result": result.model_dump(mode="json")}
     with here.changing(collection) as (session, found):
         return SavedSearch(**_fields(add_document(session, found, DocumentKind.SEARCH, wanted.title, body)))

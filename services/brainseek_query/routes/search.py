@@ -3,6 +3,7 @@
 import time
 from typing import Annotated
 
+from anyio import to_thread
 from fastapi import Form, Response, UploadFile
 
 from brainseek.api.base import CollectionName
@@ -25,8 +26,12 @@ from brainseek_query.routing import COLLECTION, reader
 
 
 @reader.post(f"{COLLECTION}/search")
-def search(here: Here, collection: CollectionName, request: SearchRequest) -> SearchResult:
+async def search(here: Here, collection: CollectionName, request: SearchRequest) -> SearchResult:
     """The best hit first. The query's own images are left out."""
+    return await to_thread.run_sync(run_search, here, collection, request, limiter=here.services.searching)
+
+
+def run_search(here: Context, collection: str, request: SearchRequest) -> SearchResult:
     started = time.perf_counter()
     source = here.index(request.from_collection) if request.from_collection else None
     result = searching.search(here.index(collection), request, source)
@@ -48,7 +53,7 @@ def search_by_file(
         wanted.kind = "image"
     upload = _take(here, collection, file, wanted)
     options = {name: getattr(wanted, name) for name in SearchOptions.model_fields}
-    result = search(here, collection, SearchRequest(upload=upload.upload, **options))
+    result = run_search(here, collection, SearchRequest(upload=upload.upload, **options))
     result.notes += [f"The query is flagged as {flag}." for flag in upload.flags]
     return result
 

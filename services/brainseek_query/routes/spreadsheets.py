@@ -12,13 +12,13 @@ from brainseek_query.context import Here
 from brainseek_query.routes.analyses import search_anatomy
 from brainseek_query.routes.documents import SEARCHES, get_saved_search
 from brainseek_query.routes.neurons import Csv
-from brainseek_query.routes.search import search
+from brainseek_query.routes.search import run_search
 from brainseek_query.routing import COLLECTION, attachment, reader
 
 
 @reader.post(f"{COLLECTION}/search.csv", response_class=Csv)
 def export_search(here: Here, collection: CollectionName, request: SearchRequest) -> Csv:
-    return _hits(collection, request, search(here, collection, request))
+    return _hits(collection, request, run_search(here, collection, request))
 
 
 @reader.get(f"{SEARCHES}/{{document}}/hits.csv", response_class=Csv)

@@ -56,6 +56,7 @@ DESCRIBE_UPLOAD = Kind("describe_upload", Queue.INTERACTIVE)
 LOCATE = Kind("locate", Queue.INTERACTIVE)
 SLICES = Kind("slices", Queue.INTERACTIVE)
 COMPARISON = Kind("comparison", Queue.INTERACTIVE)
+COLOUR_DEPTH = Kind("colour_depth", Queue.INTERACTIVE)
 ENCODE = Kind("encode", Queue.ENCODE)
 FIRST_FIT = Kind("refit", Queue.ENCODE)  # quick, and must not wait for another collection's refit
 REFIT = Kind("refit", Queue.LONG)

@@ -12,12 +12,10 @@ from brainseek.imaging import overlays
 from brainseek.imaging.anatomy import anatomy
 from brainseek.imaging.shapes import mirror
 from brainseek.intake.uploads import Upload
-from brainseek.jobs.kinds import Kind, Queue
+from brainseek.jobs.kinds import COLOUR_DEPTH
 from brainseek.jobs.waiting import run_now
 from brainseek.search.index import Index
 from brainseek.search.queries import points_of
-
-_COLOUR_DEPTH = Kind("colour_depth", Queue.INTERACTIVE)
 
 
 def draw(index: Index, request: Picture) -> Array:
@@ -36,7 +34,7 @@ def draw(index: Index, request: Picture) -> Array:
 def original_in_depth_colours(index: Index, source: Source) -> bytes:
     """A PNG file. A worker makes it, since it has the memory for an original."""
     folder_of(index, source.image, source.upload)
-    key = run_now(index.backend, _COLOUR_DEPTH, index.id, source.model_dump())["key"]
+    key = run_now(index.backend, COLOUR_DEPTH, index.id, source.model_dump())["key"]
     png = index.backend.objects.get(key)
     index.backend.objects.delete(key)
     return png
