@@ -115,9 +115,11 @@ def report_http(stack: Stack, flies: Collection, search_cpu: float) -> None:
     print(f"{CLIENTS} clients: {len(calm) / 6:.0f} searches a second, median {1000 * np.median(calm):.1f} ms")
     print(f"  server CPU per search {1000 * cpu:.2f} ms, of which the API adds {1000 * (cpu - search_cpu):.2f} ms:")
     print(f"  {(cpu - search_cpu) / empty:.1f} times an empty route's {1000 * empty:.2f} ms")
-    _, busy = load(lambda: flies.wait_for(flies.refit()))
+    refit = flies.refit()
+    _, busy = load(partial(time.sleep, 30))  # far less than a refit of 40,000 images takes
     p99 = np.quantile(busy, 0.99)
     print(f"  during a refit: p99 {1000 * p99:.1f} ms, {p99 / np.median(calm):.1f} times that median")
+    flies.wait_for(refit)
 
 
 def report_clients(stack: Stack, flies: Collection) -> None:

@@ -26,6 +26,7 @@ async function route() {
   const mine = { key };
   current = mine;
 
+  const scrolled = history.state?.top ?? 0;
   /** @type {[Caller, CollectionInfo[]]} */
   const [caller, all] = await Promise.all([json("/v1/session"), json("/v1/collections")]);
   const info = all.find(({ name }) => name === collection);
@@ -42,7 +43,7 @@ async function route() {
   const wanted = PAGES.get(page);
   if (!wanted || wanted.applies?.(opened) === false) return go(opened.link("browse"), true);
   localStorage.setItem(LAST_COLLECTION, collection);
-  const [visit, scrolled] = [new Visit(opened, caller, page, state), history.state?.top ?? 0];
+  const visit = new Visit(opened, caller, page, state);
   mine.visit = visit;
   const content = await Promise.resolve(wanted.draw(visit)).catch((error) => failure(error, reopen));
   if (current !== mine) return;
