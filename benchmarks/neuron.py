@@ -12,7 +12,6 @@ from itertools import product
 from pathlib import Path
 
 import numpy as np
-import psutil
 from sqlalchemy import insert, select
 
 from benchmarks.splits import KnownScreen, read_screen, screen_parser
@@ -90,12 +89,10 @@ def plain_scan(shape: Array, grid: Grid, projections: Sequence[Array]) -> Callab
 
 def cpu_of(stack: Stack, run: Callable[[], object]) -> float:
     """The seconds that a call takes of this process and of the query service."""
-    service = [
-        child for child in psutil.Process(stack.process.pid).children(True) if "brainseek_query" in child.cmdline()
-    ]
+    service = stack.child("brainseek_query")
 
     def used() -> float:
-        return time.process_time() + sum(sum(process.cpu_times()[:2]) for process in service)
+        return time.process_time() + sum(service.cpu_times()[:2])
 
     start = used()
     run()
