@@ -31,9 +31,9 @@ def _fetched_valkey() -> Path:
         ) from error
 
 
-def from_conda_forge(package: str) -> Path:
-    """The folder with the package's programs, in the user's cache."""
-    prefix = platformdirs.user_cache_path("brainseek", ensure_exists=True) / package
+def from_conda_forge(package: str, folder: Path | None = None) -> Path:
+    """The folder with the package's programs, in `folder` or else the user's cache."""
+    prefix = (folder or platformdirs.user_cache_path("brainseek", ensure_exists=True)) / package
     complete = prefix / "complete"
     with prefix.with_name(f"{package}.lock").open("a") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)

@@ -38,8 +38,8 @@ def eventually(check, seconds=120, tolerating=()):
         time.sleep(0.05)
 
 
-def program(name, package):
-    return shutil.which(name) or str(from_conda_forge(package) / name)
+def program(name, package, folder=None):
+    return shutil.which(name) or str(from_conda_forge(package, folder) / name)
 
 
 class Server:
@@ -106,13 +106,12 @@ class S3(Server):
 class Postgres(Server):
     def __init__(self):
         super().__init__()
-        programs, data = Path(program("initdb", "postgresql")).parent, self.folder / "data"
-        as_user = []
-        if os.geteuid() == 0:  # PostgreSQL refuses root, and another user cannot enter root's cache
+        is_root = os.geteuid() == 0  # PostgreSQL refuses root, and another user cannot enter root's cache
+        programs = Path(program("initdb", "postgresql", self.folder if is_root else None)).resolve().parent
+        data, as_user = self.folder / "data", []
+        if is_root:
             nobody = pwd.getpwnam("nobody")
             os.chown(self.folder, nobody.pw_uid, nobody.pw_gid)
-            if programs.is_relative_to(Path.home()):
-                programs = shutil.copytree(programs.parent, self.folder / "programs", symlinks=True) / "bin"
             as_user = ["setpriv", f"--reuid={nobody.pw_uid}", f"--regid={nobody.pw_gid}", "--clear-groups"]
         initdb = [*as_user, programs / "initdb", "--auth=trust", "--username=tester", "--encoding=UTF8", "--no-locale"]
         subprocess.run([*initdb, "--no-sync", data], check=True, stdout=subprocess.DEVNULL, cwd=self.folder)
