@@ -1,7 +1,6 @@
 """The pattern method: its searches beside faiss, its fit beside scikit-learn, and its share of a feature job."""
 
 import argparse
-import itertools
 import resource
 from collections.abc import Callable, Sequence
 
@@ -12,32 +11,30 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.descriptions import FLIES_PER_LINE, Descriptions, benchmark_space
 from benchmarks.timing import compare
-from brainseek.arrays import Array, Arrays, pack
+from brainseek.arrays import Array, pack
 from brainseek.imaging.checks import check_scan
 from brainseek.imaging.scan import Scan
 from brainseek.imaging.space import Space
 from brainseek.methods.base import Matrix, Query, best_rows
 from brainseek.methods.pattern import Pattern
 from brainseek.methods.pattern.cells import cells_of
-from brainseek.methods.pattern.features import scan
 from brainseek.methods.pattern.training import evened, region_samples
-from brainseek.methods.pattern.whole import WholeComparison
+from brainseek.methods.pattern.whole import first_stage
 from brainseek.methods.pca import sparse_components
 from brainseek.simulation import Screen, simulated_space
 
 SEGMENT = 4000
-QUERIES = 10
+QUERIES = 40
 
 
-def searches(space: Space, images: int, distinct: int) -> None:
-    method, descriptions = Pattern(space), Descriptions(space, distinct)
-    training = min(distinct, method.training_limit)
+def searches(space: Space, images: int) -> None:
+    method, descriptions = Pattern(space), Descriptions(space, images)
+    training = min(images, method.training_limit)
     model = method.load(method.fit([descriptions[i] for i in range(training)], [None] * training))
     print(f"Peak memory after a fit: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20:.2f} GB")
     sample = [descriptions[i] for i in range(50)]
     compare("50 stored signals", {"encode": lambda: model.encode(sample)}, rounds=2)
-    encoded = [model.encode([descriptions[i] for i in range(at, at + SEGMENT)]) for at in range(0, distinct, SEGMENT)]
-    segments = [copied(segment) for segment in itertools.islice(itertools.cycle(encoded), images // SEGMENT)]
+    segments = [model.encode([descriptions[i] for i in range(at, at + SEGMENT)]) for at in range(0, images, SEGMENT)]
     matrix = Matrix(segments, [SEGMENT] * len(segments))
     for kind, mapped in ("Held", False), ("Mapped", True):
         size = sum(array.nbytes for name, array in segments[0].items() if (name in method.mapped) == mapped)
@@ -47,13 +44,11 @@ def searches(space: Space, images: int, distinct: int) -> None:
     for segment in segments:
         index.add(model.features(segment))
     points = model.features(segments[0])[:QUERIES]
-    blocks = [(segment["features"], segment["whole_scales"]) for segment in segments]
-    everything = np.ones(len(matrix), bool)
+    everything, lengths = np.ones(len(matrix), bool), np.ones(len(matrix), np.float32)
 
-    def first_stage(row: int, limit: int = 30) -> Array:
-        return best_rows(
-            scan(points[row].reshape(len(space.regions), -1), blocks, WholeComparison.skipped), everything, limit
-        )
+    def first_hits(row: int, limit: int = 30) -> Array:
+        features = points[row].reshape(len(space.regions), -1)
+        return best_rows(first_stage(features, matrix, everything, lengths), everything, limit)
 
     def search(allowed: Array = everything, neuropils: int = 0) -> Callable[[int], object]:
         def run(row: int) -> object:
@@ -65,7 +60,7 @@ def searches(space: Space, images: int, distinct: int) -> None:
         return run
 
     contenders = {
-        "first stage": first_stage,
+        "first stage": first_hits,
         "faiss IndexFlatIP": lambda row: index.search(points[row : row + 1], 30),
         "whole brain": search(),
         "whole brain, filtered": search(np.random.default_rng(0).random(len(matrix)) < 0.3),
@@ -73,18 +68,9 @@ def searches(space: Space, images: int, distinct: int) -> None:
     }
     each = {name: lambda run=run: list(map(run, range(QUERIES))) for name, run in contenders.items()}
     compare(f"{QUERIES} searches of {len(matrix):,} images", each, rounds=3)
-    _, theirs = index.search(points, 30 * len(matrix) // distinct)  # repeats of an image count once
-    for length in 30, int(method.settings.shortlist * WholeComparison.shortlist_share):
-        found = [np.isin(theirs[row], first_stage(row, length * len(matrix) // distinct)) for row in range(QUERIES)]
-        print(f"The first stage's first {length} have {np.mean(found):.1%} of faiss's first 30")
-
-
-def copied(segment: Arrays) -> Arrays:
-    """In memory of its own, so that a repeated segment is not read from the processor's cache."""
-    copies = {name: array.copy() for name, array in segment.items()}
-    for array in copies.values():
-        array.flags.writeable = False
-    return copies
+    _, theirs = index.search(points, 30)
+    found = [np.isin(theirs[row], first_hits(row)) for row in range(QUERIES)]
+    print(f"The first stage's first 30 have {np.mean(found):.1%} of faiss's")
 
 
 def fits(space: Space, images: int) -> None:
@@ -143,11 +129,10 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=["searches", "fits", "cleaning"])
     parser.add_argument("--images", type=int, default=40_000, help="to search: a multiple of 4,000")
-    parser.add_argument("--distinct", type=int, help="encode only so many, and repeat them")
     parser.add_argument("--fit-images", type=int, default=5000)
     options = parser.parse_args()
     parts = {
-        "searches": lambda: searches(benchmark_space(), options.images, options.distinct or options.images),
+        "searches": lambda: searches(benchmark_space(), options.images),
         "fits": lambda: fits(benchmark_space(), options.fit_images),
         "cleaning": cleaning,
     }

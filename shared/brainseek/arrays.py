@@ -17,6 +17,13 @@ FORMAT_VERSION = 1
 _VERSION_KEY = "format_version"
 
 
+def read_only(array: Array) -> Array:
+    """Numba compiles a kernel once for arrays that can be written to, and again for mapped ones, which cannot."""
+    view = array.view()
+    view.flags.writeable = False
+    return view
+
+
 def pack(arrays: Arrays, *, compress: bool = False) -> bytes:
     """An .npz file. NumPy's own compression takes four times as long, to save a few percent."""
     kind = zipfile.ZIP_DEFLATED if compress else zipfile.ZIP_STORED

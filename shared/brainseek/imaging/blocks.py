@@ -5,16 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 from numba import njit
 
-from brainseek.arrays import Array
+from brainseek.arrays import Array, read_only
 
 
 def block_means(voxels: Array, factors: Sequence[int] | Array) -> Array:
     """The float32 mean of the finite voxels of each block, or NaN. The last block of an axis may be partial."""
     if voxels.dtype == np.float16:  # which Numba lacks
         voxels = voxels.astype(np.float32)
-    voxels = np.ascontiguousarray(voxels).view()
-    voxels.flags.writeable = False  # one compiled signature per type
-    return _block_means(voxels, *(int(factor) for factor in factors))
+    return _block_means(read_only(np.ascontiguousarray(voxels)), *(int(factor) for factor in factors))
 
 
 @njit(cache=True, nogil=True, error_model="numpy")

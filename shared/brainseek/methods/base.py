@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
 import numpy as np
@@ -11,6 +12,8 @@ from pydantic import BaseModel, ConfigDict
 from brainseek.arrays import Array, Arrays
 from brainseek.imaging.scan import Scan
 from brainseek.imaging.space import Space
+
+NEGATIVE_WEIGHT = 0.5  # of the score against negative examples, which is subtracted
 
 
 class Example(NamedTuple):
@@ -39,12 +42,16 @@ class Matrix:
         for i, segment in enumerate(self.segments):
             yield segment, slice(int(self.starts[i]), int(self.starts[i + 1]))
 
-    def split(self, rows: Array) -> Iterator[tuple[Arrays, Array, Array]]:
-        """For each segment with some of `rows`: the segment, their numbers in it, and their places in `rows`."""
-        owners = np.searchsorted(self.starts, rows, side="right") - 1
-        for i in np.unique(owners):
-            places = np.flatnonzero(owners == i)
-            yield self.segments[i], rows[places] - self.starts[i], places
+    def split(self, rows: Array) -> list[tuple[Arrays, Array, Array]]:
+        """For each segment with some of `rows`: the segment, their rising numbers in it, and their places in `rows`."""
+        places = np.argsort(rows)
+        rising = rows[places]
+        cuts = pairwise(np.searchsorted(rising, self.starts).tolist())
+        return [
+            (segment, rising[first:end] - start, places[first:end])
+            for segment, start, (first, end) in zip(self.segments, self.starts.tolist(), cuts, strict=False)
+            if end > first
+        ]
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,8 @@ from scipy.sparse.linalg import LinearOperator, aslinearoperator
 from brainseek.arrays import Array
 
 _SPARE_AXES = 10
-_ITERATIONS = 4
+_LANES = 4  # products with a multiple of so many columns are faster
+_ITERATIONS = 3
 _ROUNDING = 1e-5  # of the largest eigenvalue
 
 
@@ -52,7 +53,7 @@ def sparse_components(samples: sparse.sparray, most: int) -> tuple[Array, Array]
 
 def _leading_eigenvectors(product: Array | LinearOperator, count: int) -> tuple[Array, Array]:
     """Eigenvalues, falling, and eigenvectors as columns. Few of many are found by subspace iteration."""
-    size, width = product.shape[0], count + _SPARE_AXES
+    size, width = product.shape[0], -(-(count + _SPARE_AXES) // _LANES) * _LANES
     if 3 * width > size:
         whole = product @ np.eye(size, dtype=product.dtype) if isinstance(product, LinearOperator) else product
         energies, vectors = linalg.eigh(whole, driver="evd", check_finite=False)

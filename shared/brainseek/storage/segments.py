@@ -12,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 
-from brainseek.arrays import Array, Arrays, pack, unpack
+from brainseek.arrays import Array, Arrays, pack, read_only, unpack
 from brainseek.storage.artifacts import new_id
 from brainseek.storage.cache import ObjectCache
 from brainseek.storage.objects import ObjectStore
@@ -56,8 +56,7 @@ class Segments:
             with tempfile.TemporaryDirectory(dir=self._scratch) as scratch:
                 mapped = np.load(self._objects.fetch(key, Path(scratch)) / key, mmap_mode="r", allow_pickle=False)
             arrays[name] = np.asarray(mapped)
-        for array in arrays.values():
-            array.flags.writeable = False  # held or mapped, Numba then sees one type and compiles once
+        arrays = {name: read_only(array) for name, array in arrays.items()}
         return Segment(arrays.pop(_IMAGES), arrays.pop(_VERSIONS), arrays)
 
     def evict(self, generation: str, segments: Collection[str]) -> None:

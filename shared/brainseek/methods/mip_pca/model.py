@@ -5,13 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 from numba import njit
 
-from brainseek.arrays import Array, Arrays
+from brainseek.arrays import Array, Arrays, read_only
 from brainseek.imaging.space import Space
-from brainseek.methods.base import Example, Matrix, Model, Query, Ranking, best_rows
+from brainseek.methods.base import NEGATIVE_WEIGHT, Example, Matrix, Model, Query, Ranking, best_rows
 from brainseek.methods.mip_pca.description import layout_of, region_slices
 from brainseek.methods.mip_pca.training import grey_values
-
-_NEGATIVE_WEIGHT = 0.5
 
 
 class MipPcaModel(Model):
@@ -43,7 +41,7 @@ class MipPcaModel(Model):
             constant = query.differ_elsewhere * float(weights[~chosen].sum())
             weights = np.where(chosen, weights, -query.differ_elsewhere * weights)
         scores = np.full(len(matrix), -constant, np.float32)
-        for examples, pull in (query.positives, -1.0), (query.negatives, _NEGATIVE_WEIGHT):
+        for examples, pull in (query.positives, -1.0), (query.negatives, NEGATIVE_WEIGHT):
             if examples:
                 point = _mean_of(examples, "features")
                 for segment, rows in matrix.spans():
@@ -84,19 +82,12 @@ class MipPcaModel(Model):
         return np.sqrt([squares[own].sum(axis=0) for own in self._features])
 
     def _add_distances(self, segment: Arrays, point: Array, weights: Array, totals: Array) -> None:
-        features, bounds = _read_only(segment["features"]), _read_only(self._fitted["feature_bounds"])
-        _add_distances(features, _read_only(point), bounds, _read_only(weights), totals)
+        features, bounds = read_only(segment["features"]), read_only(self._fitted["feature_bounds"])
+        _add_distances(features, read_only(point), bounds, read_only(weights), totals)
 
 
 def _mean_of(examples: Sequence[Example], name: str) -> Array:
     return np.array([segment[name][:, row] for segment, row in examples], np.float32).mean(axis=0)
-
-
-def _read_only(array: Array) -> Array:
-    """Stored arrays may arrive read-only, and the kernel is compiled once."""
-    view = np.asarray(array).view()
-    view.flags.writeable = False
-    return view
 
 
 @njit(cache=True, nogil=True)

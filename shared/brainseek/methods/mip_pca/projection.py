@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
-from brainseek.arrays import Array
+from brainseek.arrays import Array, read_only
 
 _LANES = 64
 _MASKS = np.repeat(np.array([0, 1, 0], np.uint8), _LANES)  # slices of it mask the lanes before and after a run
@@ -67,8 +67,7 @@ class Projector:
         flat = voxels.reshape(-1) if voxels.size >= _LANES else np.resize(voxels, _LANES)
         # Positive floats are ordered as their bits are, and maxima of integers vectorise.
         is_float = voxels.dtype.kind == "f"
-        bits = np.ascontiguousarray(flat).view(f"i{flat.itemsize}" if is_float else flat.dtype)
-        bits.flags.writeable = False  # one compiled signature per type
+        bits = read_only(np.ascontiguousarray(flat).view(f"i{flat.itemsize}" if is_float else flat.dtype))
         highest = np.finfo(flat.dtype).max.view(bits.dtype) if is_float else np.iinfo(bits.dtype).max
         canvas = np.zeros(self._canvas_size, bits.dtype)
         _project(bits, self._windows, self._targets, self._lanes, bits.dtype.type(highest), canvas)

@@ -4,9 +4,10 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
+from numba import njit
 from scipy import ndimage
 
-from brainseek.arrays import Array, Arrays
+from brainseek.arrays import Array, Arrays, read_only
 from brainseek.imaging.anatomy import anatomy
 from brainseek.imaging.blocks import block_means, enlarge
 from brainseek.imaging.signal import fully_imaged, imaged_voxels, stained_voxels
@@ -47,12 +48,9 @@ class Cells:
         numbers = np.full(self.grid.shape, self.count, np.int32)
         numbers.put(inside, np.arange(self.count))
         self._of_voxel = enlarge(numbers, self._factor, voxels.shape).ravel()
-        self.padded_numbers = np.pad(numbers, 1, constant_values=self.count)
-        self.padded_positions = np.ravel_multi_index((z + 1, y + 1, x + 1), self.padded_numbers.shape)
         across = (2 * space.midline_um - self.grid.centres_um(2) - self.grid.origin_um[2]) / self.grid.voxel_um[2]
         mirror_x = np.rint(across + 1).astype(int).clip(0, len(across) + 1)
-        self._mirrors = self.padded_numbers[z + 1, y + 1, mirror_x[x]].astype(np.intp)
-        self._without_mirror = np.flatnonzero(self._mirrors == self.count)
+        self.mirrors = np.pad(numbers, 1, constant_values=self.count)[z + 1, y + 1, mirror_x[x]].astype(np.uint32)
 
         self._tile_shape = tuple(-(-size // _TILE) for size in self.grid.shape)
         self.tile_count = int(np.prod(self._tile_shape))
@@ -63,14 +61,14 @@ class Cells:
     def read(self, signal: Arrays) -> Stain:
         """A stored signal in cells. Cells in a crowd count less, so that a large arbor does not drown a small one."""
         voxels, values = stained_voxels(signal)
-        brightness = np.bincount(self._of_voxel.take(voxels), np.square(values, dtype=np.float64), self.count + 1)
-        cells = np.flatnonzero(brightness[:-1] > 0)
+        cells, brightness = _brightness(self._of_voxel.take(voxels), read_only(values), self.count)
         imaged = self._imaged_tiles(signal)
         if imaged is not None:
-            cells = cells[imaged[self.tiles[cells]]]
-        levels = (brightness[cells] / (255**2 * self._factor**3)).astype(np.float32) ** _ROOT
-        levels /= (1 + self._crowding(self.tiles[cells], levels) / _CROWD_FLOOR) ** _CROWD_POWER
-        return Stain(cells.astype(np.int32), np.ceil(255 * levels).astype(np.uint8), imaged)
+            seen = imaged[self.tiles[cells]]
+            cells, brightness = cells[seen], brightness[seen]
+        levels = (brightness / (255**2 * self._factor**3)).astype(np.float32) ** _ROOT
+        levels /= (1 + self._crowding(self.tiles.take(cells), levels) / _CROWD_FLOOR) ** _CROWD_POWER
+        return Stain(cells, np.ceil(255 * levels).astype(np.uint8), imaged)
 
     def dense(self, cells: Array, levels: Array) -> Array:
         values = np.zeros(self.count, np.float32)
@@ -78,15 +76,17 @@ class Cells:
         return values
 
     def mirrored(self, values: Array) -> Array:
-        mirrored = values.take(self._mirrors, mode="clip")
-        mirrored[self._without_mirror] = 0
-        return mirrored
+        return np.append(values, values.dtype.type(0)).take(self.mirrors)
 
     def sums(self, values: Array) -> Array:
         """From a value per cell to one per region."""
         sums = np.zeros(len(self.sizes), np.float32)
         sums[self.sizes > 0] = np.add.reduceat(values, self.bounds[:-1][self.sizes > 0], dtype=np.float32)
         return sums
+
+    def products(self, first: Array, second: Array) -> Array:
+        """The dot product of two values per cell, in each region."""
+        return _products(first, second, self.bounds)
 
     def spread(self, values: Array) -> Array:
         """From a value per region to one per cell."""
@@ -113,6 +113,29 @@ class Cells:
         means = np.bincount(tiles, levels / _TILE**3, self.tile_count).astype(np.float32).reshape(self._tile_shape)
         along_z, along_y, along_x = self._blurs
         return (along_z @ (along_y @ means @ along_x).reshape(len(means), -1)).take(tiles)
+
+
+@njit(cache=True, nogil=True)
+def _brightness(cell_of_voxel: Array, values: Array, count: int) -> tuple[Array, Array]:
+    """The stained cells, rising, and each one's sum of squares."""
+    sums, cells, found = np.zeros(count + 1, np.uint32), np.empty(count + 1, np.int32), np.uint32(0)
+    for voxel, cell in enumerate(cell_of_voxel):
+        sums[np.uint32(cell)] += np.uint32(values[voxel]) ** 2
+    for cell in range(count):
+        cells[found] = cell
+        found += np.uint32(sums[cell] > 0)
+    return cells[:found].copy(), sums[cells[:found]]
+
+
+@njit(cache=True, nogil=True, fastmath={"reassoc", "contract"})
+def _products(first: Array, second: Array, bounds: Array) -> Array:
+    products = np.zeros(len(bounds) - 1, np.float32)
+    for region in range(len(products)):
+        a, b, total = first[bounds[region] : bounds[region + 1]], second[bounds[region] :], np.float32(0)
+        for cell in range(len(a)):
+            total += a[cell] * b[cell]
+        products[region] = total
+    return products
 
 
 @lru_cache(maxsize=4)

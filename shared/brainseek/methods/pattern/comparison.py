@@ -11,9 +11,8 @@ from brainseek.arrays import Array
 from brainseek.methods.base import Example, Matrix
 from brainseek.methods.pattern.cells import Cells
 from brainseek.methods.pattern.encoder import Encoder
-from brainseek.methods.pattern.features import scan
-from brainseek.methods.pattern.metrics import symmetry
 from brainseek.methods.pattern.rows import SQUARE, Rows, unpack_cells
+from brainseek.methods.pattern.sides import symmetry, with_mirror
 
 LEAST_SEEN = 0.3  # of the query's staining; a hit that was imaged in less cannot reach a full score
 TINY = 1e-9
@@ -38,7 +37,8 @@ class Template(NamedTuple):
             totals[stain.cells] += stain.levels
             counts = counts + (1 if stain.imaged is None else stain.imaged[cells.tiles])
         commonness = float(np.mean([segment["commonness"][row] for segment, row in examples]))
-        return cls(totals / np.maximum(counts, 1), np.full(cells.count, counts > 0), regions, commonness)
+        totals /= np.maximum(counts, 1)
+        return cls(totals, np.full(cells.count, counts > 0), regions, commonness)
 
     def mirrored(self, cells: Cells) -> Self:
         values, imaged = cells.mirrored(self.values), ~cells.mirrored(~self.imaged)
@@ -55,7 +55,6 @@ class Overlap(NamedTuple):
 
 class Comparison(ABC):
     metric_index: int
-    skipped: float  # of the query's energy, in the first stage
     shortlist_share: float
 
     def __init__(self, encoder: Encoder, template: Template) -> None:
@@ -68,7 +67,7 @@ class Comparison(ABC):
             self._imaged = self._cells.sums(self._compared) / np.maximum(self._cells.sizes, 1, dtype=np.float32)
         self._values = template.values * self._compared
         self._plain_probe = self._metric.probe(self._values)
-        self.energies = self._cells.sums(self._values * self._plain_probe)
+        self.energies = self._cells.products(self._values, self._plain_probe)
 
         self._symmetry = symmetry(self._cells, self._values, self._plain_probe, self.energies)
         self._borrowed = _BORROWED * np.clip(self._symmetry / _SYMMETRIC, 0, 1)
@@ -78,8 +77,8 @@ class Comparison(ABC):
         return self._two_sided(self._plain_probe)
 
     @abstractmethod
-    def estimates(self, matrix: Matrix) -> Array:
-        """The first stage: a rough score for every row."""
+    def estimates(self, matrix: Matrix, allowed: Array) -> Array:
+        """The first stage: a rough score for every row, which may be finer for the best of those allowed."""
 
     @abstractmethod
     def scores(self, rows: Rows) -> Array:
@@ -87,10 +86,8 @@ class Comparison(ABC):
 
     def _two_sided(self, probe: Array) -> Array:
         """Where the query is symmetric, each side is a second sample of the other. Elsewhere the sides stay apart."""
-        both = self._cells.mirrored(probe)
-        both *= self._cells.spread(self._borrowed)
-        both += probe
-        both *= self._cells.spread(1 / (1 + self._borrowed * self._symmetry))
+        own = (self._imaged > 0) / (1 + self._borrowed * self._symmetry)
+        both = with_mirror(self._cells, probe, own, own * self._borrowed)
         both *= self._compared
         return both
 
@@ -107,13 +104,13 @@ class Comparison(ABC):
             hit[:, cut] *= seen / (whole + TINY)
         return Overlap(products, query, hit)
 
-    def _scan(self, matrix: Matrix, features: Array, scales: str, say: Array, power: float) -> Array:
-        """Inner products with every row. One that was not imaged in regions that have a `say` is not blamed for it."""
-        blocks = [(segment["features"], segment[scales]) for segment in matrix.segments]
-        products = scan(features, blocks, self.skipped)
-        say = say / (say.sum() + TINY)
-        for segment, rows in matrix.spans():
-            if len(segment["imaged"]):
-                seen = np.einsum("ij,j", segment["imaged"], say)
-                products[rows][segment["mask_of_row"] >= 0] /= np.maximum(seen, LEAST_SEEN) ** power
-        return products
+
+def seen_shares(matrix: Matrix, say: Array) -> Array:
+    """Per row, the share of the regions' `say` that it was imaged in, so that it is not blamed for the rest."""
+    shares, say = np.ones(len(matrix), np.float32), say / (say.sum() + TINY)
+    for segment, rows in matrix.spans():
+        if len(segment["imaged"]):
+            shares[rows][segment["mask_of_row"] >= 0] = np.maximum(
+                np.einsum("ij,j", segment["imaged"], say), LEAST_SEEN
+            )
+    return shares

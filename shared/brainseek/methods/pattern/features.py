@@ -1,76 +1,86 @@
-"""The first stage: each region's principal components as bytes, and a scan of them."""
+"""The first stage: each region's principal components, and their inner products with a query's.
+
+A segment holds them twice. By feature, as bytes, a scan reads only the features that matter to its query. By row, as
+whole numbers of unit length, the scan's best rows are read in full. A row's place has no say in either result.
+"""
 
 from collections.abc import Sequence
 
 import numpy as np
 from numba import njit
 
-from brainseek.arrays import Array
+from brainseek.arrays import Array, read_only
 
-_LARGEST_FEATURE = 127
-MOST_COMPONENTS = 64
-_LARGEST_WEIGHT = 2**24 // (MOST_COMPONENTS * _LARGEST_FEATURE)  # so that a region's sum is exact in float32
-
-
-@njit(cache=True, nogil=True)
-def project(values: Array, axes: Array, bounds: Array) -> Array:
-    """(regions, components) from a value per cell, and axes as (cells, components)."""
-    features = np.zeros((len(bounds) - 1, axes.shape[1]), np.float32)
-    for region in range(len(features)):
-        for cell in range(bounds[region], bounds[region + 1]):
-            value = values[np.uint64(cell)]
-            if value != 0:
-                for component in range(axes.shape[1]):
-                    features[region, component] += value * axes[np.uint64(cell), component]
-    return features
-
-
-def quantise(features: Array, largest: int = _LARGEST_FEATURE) -> tuple[Array, Array]:
-    """Whole numbers, and each region's step."""
-    steps = np.abs(features).max(axis=1) / np.float32(largest)
-    return np.rint(features / np.where(steps > 0, steps, 1)[:, None]), steps
-
-
-def scan(features: Array, blocks: Sequence[tuple[Array, Array]], skipped: float = 0.0015) -> Array:
-    """The inner product of `features` with every row of the blocks.
-
-    A block is bytes as (regions, components, rows), and their scales as (regions, rows). The query's weakest features,
-    up to the share `skipped` of its energy, are not read. Sums are of whole numbers, so a row's place has no say.
-    """
-    energies = np.sort(np.square(features), axis=None)
-    least = energies[np.searchsorted(np.cumsum(energies), skipped * energies.sum())]
-    weights, steps = quantise(features * (np.square(features) >= least), _LARGEST_WEIGHT)
-    weights, steps = weights.astype(np.float32), steps.astype(np.float32)
-    return np.concatenate([np.empty(0, np.float32), *(_scan(*block, weights, steps) for block in blocks)])
+GROUP = 4  # components that the loops take at a time; a region has a multiple of it
+UNIT = 32767  # the length of a row of whole numbers: the product of two fits 32 bits
+_LARGEST_BYTE = 127
 
 
 @njit(cache=True, nogil=True, fastmath={"contract"})
-def _scan(features: Array, scales: Array, weights: Array, steps: Array) -> Array:
-    regions, components, rows = features.shape
-    totals = np.zeros(rows, np.float32)
-    sums = np.zeros(rows, np.float32)
-    used = np.zeros(components + 4, np.intp)
-    factors = np.zeros(components + 4, np.float32)
-    for region in range(regions):
-        count = 0
-        for component in range(components):
-            if weights[region, component] != 0:
-                used[count], factors[count] = component, weights[region, component]
-                count += 1
-        if count == 0:
-            continue
-        for spare in range(count, count + 3):
-            used[spare], factors[spare] = used[count - 1], 0
-        # Four at a time, since memory delivers several streams faster than one.
-        for at in range(0, count, 4):
-            a, b = features[region, used[at]], features[region, used[at + 1]]
-            c, d = features[region, used[at + 2]], features[region, used[at + 3]]
-            wa, wb, wc, wd = factors[at], factors[at + 1], factors[at + 2], factors[at + 3]
-            for row in range(rows):
-                first = wa * np.float32(a[row]) + wb * np.float32(b[row])
-                sums[row] += first + (wc * np.float32(c[row]) + wd * np.float32(d[row]))
-        step, scale = steps[region], scales[region]
-        for row in range(rows):
-            totals[row] += step * scale[row] * sums[row]
-            sums[row] = 0
+def project(values: Array, axes: Array, bounds: Array) -> Array:
+    """(regions, components) from a value per cell, and axes as (cells, components)."""
+    features = np.zeros((len(bounds) - 1, axes.shape[1]), np.float32)
+    stained = np.empty(len(values) + 1, np.uint32)
+    for region in range(len(features)):
+        count = np.uint32(0)
+        for cell in range(bounds[region], bounds[region + 1]):
+            stained[count] = cell
+            count += np.uint32(values[np.uint64(cell)] != 0)
+        for first in range(0, axes.shape[1], GROUP):
+            at = np.uint64(first)
+            a = b = c = d = np.float32(0)
+            for cell in stained[:count]:
+                value, own = values[cell], axes[cell, at:]
+                a, b, c, d = a + value * own[0], b + value * own[1], c + value * own[2], d + value * own[3]
+            features[region, first : first + GROUP] = a, b, c, d
+    return features
+
+
+def as_bytes(features: Array) -> tuple[Array, Array]:
+    """The features in steps of each region's own, and those steps."""
+    steps = np.abs(features).max(axis=1) / np.float32(_LARGEST_BYTE)
+    return np.rint(features / np.where(steps > 0, steps, 1)[:, None]).astype(np.int8), steps
+
+
+def as_row(unit_features: Array) -> Array:
+    return read_only(np.rint(UNIT * unit_features.ravel()).astype(np.int16))
+
+
+@njit(cache=True, nogil=True)
+def row_cosines(query: Array, rows: Array, chosen: Array) -> Array:
+    """Between `query` and the chosen rows, all made by `as_row`."""
+    found = np.empty(len(chosen), np.float32)
+    for i, number in enumerate(chosen):
+        row, total = rows[number], np.int32(0)
+        for feature in range(len(query)):
+            total = np.int32(total + np.int32(query[feature]) * np.int32(row[feature]))
+        found[i] = total / UNIT**2
+    return found
+
+
+def scan(features: Array, blocks: Sequence[tuple[Array, Array]], skipped: float) -> Array:
+    """The inner product of `features` with every row of the blocks, less the share `skipped` of its energy.
+
+    A block is bytes as (regions, components, rows), and their scales as (regions, rows).
+    """
+    components = np.argsort(-np.abs(features), axis=1)
+    weights = np.take_along_axis(features.astype(np.float32), components, 1).reshape(-1, GROUP)
+    energies = np.square(weights).sum(axis=1)
+    weakest_first = np.argsort(energies)
+    read = np.sort(weakest_first[np.cumsum(energies[weakest_first]) > skipped * energies.sum()])
+    groups = read * GROUP // features.shape[1], components.reshape(-1, GROUP)[read], weights[read]
+    return np.concatenate([_scan(*block, *groups) for block in blocks])
+
+
+@njit(cache=True, nogil=True)
+def _scan(features: Array, scales: Array, regions: Array, components: Array, weights: Array) -> Array:
+    """A group at a time, since memory delivers several streams faster than one."""
+    totals = np.zeros(features.shape[2], np.float32)
+    for group, region in enumerate(regions):
+        own, scale, (i, j, k, m) = features[region], scales[region], components[group]
+        a, b, c, d = own[i], own[j], own[k], own[m]
+        wa, wb, wc, wd = weights[group]
+        for row in range(len(totals)):
+            first = wa * np.float32(a[row]) + wb * np.float32(b[row])
+            totals[row] += scale[row] * (first + (wc * np.float32(c[row]) + wd * np.float32(d[row])))
     return totals

@@ -4,10 +4,12 @@ import numpy as np
 
 from brainseek.arrays import Array
 from brainseek.methods.base import Matrix
-from brainseek.methods.pattern.comparison import LEAST_SEEN, TINY, Comparison, Overlap, Template
+from brainseek.methods.pattern.comparison import LEAST_SEEN, TINY, Comparison, Overlap, Template, seen_shares
 from brainseek.methods.pattern.encoder import Encoder
+from brainseek.methods.pattern.features import scan
 from brainseek.methods.pattern.rows import Rows
 
+_SKIPPED = 0.0015  # of the query's energy, in the first stage
 _CHANCE = 0.01  # a cosine that means nothing
 _QUERY_WEIGHT = 1.0  # against its best matches, each of which weighs as much as it scores
 
@@ -16,7 +18,7 @@ class LocalComparison(Comparison):
     """A cosine for each neuropil, its sides together, and a mean of them that favours a match in all."""
 
     metric_index = 1
-    skipped, shortlist_share = 0.0015, 1.0
+    shortlist_share = 1.0
 
     def __init__(self, encoder: Encoder, template: Template) -> None:
         super().__init__(encoder, template)
@@ -33,12 +35,13 @@ class LocalComparison(Comparison):
         self._match_factors = self._match_weights
         self._match_probe = np.zeros_like(self._probe)
 
-    def estimates(self, matrix: Matrix) -> Array:
+    def estimates(self, matrix: Matrix, allowed: Array) -> Array:
         own = self._cells.spread(self.per_region(_QUERY_WEIGHT / np.sqrt(self._energy + TINY))) * self._probe
         total = _QUERY_WEIGHT + self._match_weights.sum(axis=0)
         features = self._encoder.project(own + self._match_probe) * self.per_region(self._say / total)[:, None]
         say = self.per_region(self._say / (self._energy + TINY)) * self.energies
-        return self._scan(matrix, features / (self._say.sum() + TINY), "local_scales", say, 1)
+        blocks = [(segment["features"], segment["local_scales"]) for segment in matrix.segments]
+        return scan(features / (self._say.sum() + TINY), blocks, _SKIPPED) / seen_shares(matrix, say)
 
     def scores(self, rows: Rows) -> Array:
         cosines, seen = self.by_neuropil(rows)

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-import numpy as np
 from pydantic import Field
 
 from brainseek.arrays import Arrays
@@ -11,9 +10,11 @@ from brainseek.methods.base import Method, MethodSettings
 from brainseek.methods.pattern.calibration import calibrate
 from brainseek.methods.pattern.cells import cells_of
 from brainseek.methods.pattern.encoder import Encoder
-from brainseek.methods.pattern.features import MOST_COMPONENTS
+from brainseek.methods.pattern.features import GROUP
 from brainseek.methods.pattern.model import PatternModel
 from brainseek.methods.pattern.training import learn
+
+_MOST_COMPONENTS = 64
 
 
 class PatternSettings(MethodSettings):
@@ -28,7 +29,7 @@ class Pattern(Method[PatternSettings]):
     description = "signal"
     settings_type = PatternSettings
     supports = frozenset({"regions", "differ_elsewhere", "mirror", "examples"})
-    mapped = frozenset({"cells", "masks"})
+    mapped = frozenset({"cells", "masks", "unit_rows"})
 
     def describe(self, scan: Scan) -> Arrays:
         return scan.signal.to_arrays()
@@ -39,7 +40,7 @@ class Pattern(Method[PatternSettings]):
         cells = cells_of(self.space)
         stains = list(map(cells.read, descriptions))
         share = self.settings.features // len(self.space.regions)
-        fitted = learn(cells, stains, int(np.clip(share, 4, MOST_COMPONENTS)))
+        fitted = learn(cells, stains, min(max(share // GROUP, 1) * GROUP, _MOST_COMPONENTS))
         return fitted | calibrate(Encoder(cells, fitted), stains, lines)
 
     def load(self, fitted: Arrays) -> PatternModel:

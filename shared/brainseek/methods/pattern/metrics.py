@@ -1,5 +1,7 @@
 """The two inner products of images in cells: a tolerant one for whole brains, and a sharp one for neuropils."""
 
+from functools import lru_cache
+
 import numpy as np
 from numba import njit
 
@@ -19,26 +21,17 @@ class Metric:
 
     def __init__(self, cells: Cells, weights: Array, share: float, taps: tuple[float, float, float]) -> None:
         self.cells, self.weights = cells, weights
-        self._taps = (share * np.einsum("i,j,k", taps, taps, taps)).astype(np.float32).ravel()
-        self._taps[len(self._taps) // 2] += 1
-        steps = np.ravel(np.ravel_multi_index(tuple(np.indices((3, 3, 3)).reshape(3, -1)), cells.padded_numbers.shape))
-        self._steps = steps - steps[len(steps) // 2]
+        self._taps = (share * np.einsum("i,j,k", taps, taps, taps)).astype(np.float32)
+        self._taps[1, 1, 1] += 1
+        self._boxes = _boxes(cells)
 
     def probe(self, values: Array) -> Array:
         """The vector whose plain dot product with an image is that image's inner product with `values`."""
-        cells = self.cells
-        numbers = cells.padded_numbers.ravel()
-        probe = _filter(values * self.weights, cells.bounds, cells.padded_positions, numbers, self._steps, self._taps)
-        return probe * self.weights
+        return _probe(values, self.weights, self._taps, self.cells.bounds, *self._boxes)
 
     def energies(self, values: Array) -> Array:
         """The inner product of `values` with itself, in each region."""
-        return self.cells.sums(values * self.probe(values))
-
-
-def symmetry(cells: Cells, values: Array, probe: Array, energies: Array) -> Array:
-    """For each region, the cosine between its neuropil's staining and the mirror image of that."""
-    return cells.with_partner(cells.sums(values * cells.mirrored(probe))) / (cells.with_partner(energies) + 1)
+        return self.cells.products(values, self.probe(values))
 
 
 def tolerant_metric(cells: Cells) -> Metric:
@@ -56,16 +49,45 @@ def region_gains(cells: Cells, energies: Array, typical: Array) -> Array:
     return gains / np.sqrt(np.maximum((gains**2 * energies).sum(axis=-1, keepdims=True), 1e-9))
 
 
+@lru_cache(maxsize=4)
+def _boxes(cells: Cells) -> tuple[Array, Array]:
+    """The shape of a box around each region, with a margin of one cell, and each cell's place in its box."""
+    shapes, places = np.zeros((len(cells.sizes), 3), np.uint64), np.empty(cells.count, np.uint32)
+    for region in np.flatnonzero(cells.sizes):
+        own = slice(*cells.bounds[region : region + 2])
+        inside = [axis[own] - axis[own].min() + 1 for axis in cells.positions]
+        shapes[region] = shape = [axis.max() + 2 for axis in inside]
+        places[own] = np.ravel_multi_index(inside, shape)
+    return shapes, places
+
+
+@njit(cache=True, nogil=True, fastmath={"contract"})
+def _probe(values: Array, weights: Array, taps: Array, bounds: Array, shapes: Array, places: Array) -> Array:
+    """Few cells are stained, so each adds to those around it. In a box of the region's own, none has to be tested."""
+    probe = np.zeros(len(values), np.float32)
+    one = np.uint64(1)  # with unsigned indices, Numba skips the test for negative ones
+    for region, (depth, height, width) in enumerate(shapes):
+        own = slice(bounds[region], bounds[region + 1])
+        own_values, own_weights, own_places, own_probe = values[own], weights[own], places[own], probe[own]
+        if not _any(own_values):
+            continue
+        box = np.zeros(depth * height * width, np.float32)
+        for cell in range(len(own_values)):
+            if own_values[cell] != 0:
+                value, corner = own_values[cell] * own_weights[cell], own_places[cell] - (height + one) * width - one
+                for z in range(3):
+                    for y in range(3):
+                        for x in range(3):
+                            at = corner + (np.uint64(z) * height + np.uint64(y)) * width + np.uint64(x)
+                            box[at] += value * taps[z, y, x]
+        for cell in range(len(own_values)):
+            own_probe[cell] = box[own_places[cell]] * own_weights[cell]
+    return probe
+
+
 @njit(cache=True, nogil=True)
-def _filter(values: Array, bounds: Array, positions: Array, numbers: Array, steps: Array, taps: Array) -> Array:
-    filtered = np.zeros(len(values) + 1, np.float32)
-    for region in range(len(bounds) - 1):
-        first, end = bounds[region], bounds[region + 1]
-        for cell in range(first, end):
-            value = values[np.uint64(cell)]
-            if value != 0:
-                position = positions[cell]
-                for tap in range(len(taps)):
-                    other = numbers[np.uint64(position + steps[tap])]
-                    filtered[np.uint64(other)] += value * taps[tap] * np.float32((first <= other) & (other < end))
-    return filtered[:-1]
+def _any(values: Array) -> bool:
+    found = False
+    for cell in range(len(values)):
+        found |= values[cell] != 0
+    return found

@@ -8,7 +8,8 @@ from brainseek.arrays import Array, Arrays
 from brainseek.methods.base import Example, Matrix, Model, Query, Ranking, best_rows
 from brainseek.methods.pattern.cells import Cells
 from brainseek.methods.pattern.comparison import Comparison, Template
-from brainseek.methods.pattern.encoder import Encoder, dense_features
+from brainseek.methods.pattern.encoder import Encoder
+from brainseek.methods.pattern.features import UNIT
 from brainseek.methods.pattern.local import LocalComparison
 from brainseek.methods.pattern.rows import Rows
 from brainseek.methods.pattern.search import Search
@@ -69,8 +70,7 @@ class PatternModel(Model):
 
     def features(self, segment: Arrays) -> Array:
         """Rows of unit length, whose inner products are the first stage of a search of the whole brain."""
-        features = dense_features(segment)
-        return features.reshape(len(features), -1)
+        return segment["unit_rows"] / np.float32(UNIT)
 
     def pictures(self, region: int, count: int) -> tuple[Array, Array] | None:
         """Front views, summed along z, with NaN around the region. None where no training image stained it."""

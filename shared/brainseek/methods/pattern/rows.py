@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import pairwise
 
 import numpy as np
 from numba import njit
@@ -46,15 +45,8 @@ class Rows:
 
     def __init__(self, cells: Cells, matrix: Matrix, numbers: Array) -> None:
         self._cells, self.matrix, self.numbers = cells, matrix, numbers
-        order = np.argsort(numbers)
-        rising = numbers[order]
-        cuts = pairwise(np.searchsorted(rising, matrix.starts).tolist())
-        self._parts = [
-            (segment, rising[first:end] - rows.start)
-            for (segment, rows), (first, end) in zip(matrix.spans(), cuts, strict=True)
-            if end > first
-        ]
-        self._order = np.argsort(order)
+        self._parts = [(segment, rows) for segment, rows, _ in matrix.split(numbers)]
+        self._order = np.argsort(np.argsort(numbers))
 
     @cached_property
     def energies(self) -> Array:
@@ -109,7 +101,7 @@ class Rows:
         return np.concatenate(parts)[self._order]
 
 
-@njit(cache=True, nogil=True)
+@njit(cache=True, nogil=True, fastmath={"contract"})
 def _sums(pairs: Array, starts: Array, rows: Array, regions: Array, bounds: Array, probe: Array, table: Array) -> Array:
     sums = np.zeros((len(rows), len(bounds) - 1), np.float32)
     flat = pairs.ravel()
@@ -118,11 +110,15 @@ def _sums(pairs: Array, starts: Array, rows: Array, regions: Array, bounds: Arra
             own = flat[2 * starts[row, region] : 2 * starts[row, region + 1]]
             if len(own):
                 cell = np.uint64(bounds[region] - own[0])
-                total = np.float32(0)
-                for pair in range(len(own) // 2):
-                    cell += own[2 * pair]
-                    total += probe[cell] * table[own[2 * pair + 1]]
-                sums[i, region] = total
+                a = b = c = d = np.float32(0)  # four sums, so that no addition waits for the one before
+                for at in range(len(own) // 8):
+                    a += probe[cell := cell + own[8 * at]] * table[own[8 * at + 1]]
+                    b += probe[cell := cell + own[8 * at + 2]] * table[own[8 * at + 3]]
+                    c += probe[cell := cell + own[8 * at + 4]] * table[own[8 * at + 5]]
+                    d += probe[cell := cell + own[8 * at + 6]] * table[own[8 * at + 7]]
+                for at in range(len(own) // 8 * 4, len(own) // 2):
+                    a += probe[cell := cell + own[2 * at]] * table[own[2 * at + 1]]
+                sums[i, region] = (a + b) + (c + d)
     return sums
 
 

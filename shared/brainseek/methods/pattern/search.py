@@ -6,7 +6,7 @@ from collections.abc import Callable
 import numpy as np
 
 from brainseek.arrays import Array
-from brainseek.methods.base import Matrix, Query, best_rows
+from brainseek.methods.base import NEGATIVE_WEIGHT, Matrix, Query, best_rows
 from brainseek.methods.pattern.comparison import TINY, Comparison, Template
 from brainseek.methods.pattern.encoder import Encoder
 from brainseek.methods.pattern.local import LocalComparison
@@ -14,7 +14,6 @@ from brainseek.methods.pattern.rows import Rows
 from brainseek.methods.pattern.whole import WholeComparison
 
 _EXPANSIONS = (8, 16)  # the best matches that join a query for neuropils, round by round
-_NEGATIVE_WEIGHT = 0.5
 
 
 class Search:
@@ -33,7 +32,7 @@ class Search:
             self._expand(self.like)
         estimates = self._estimates()
         if self._elsewhere:
-            estimates = estimates * self._discount(self._elsewhere.estimates(self._matrix))
+            estimates = estimates * self._discount(self._elsewhere.estimates(self._matrix, self._query.allowed))
         rows = self._shortlist(estimates)
         exact = self._exact(rows)
         if self._elsewhere:
@@ -53,13 +52,13 @@ class Search:
             like.expand(Rows(self._cells, self._matrix, rows.numbers[best]), scores[best].clip(0))
 
     def _estimates(self) -> Array:
-        return self._like_less_unlike(lambda comparison: comparison.estimates(self._matrix))
+        return self._like_less_unlike(lambda comparison: comparison.estimates(self._matrix, self._query.allowed))
 
     def _exact(self, rows: Rows) -> Array:
         return self._like_less_unlike(lambda comparison: comparison.scores(rows))
 
     def _like_less_unlike(self, score: Callable[[Comparison], Array]) -> Array:
-        return score(self.like) - _NEGATIVE_WEIGHT * score(self._unlike) if self._unlike else score(self.like)
+        return score(self.like) - NEGATIVE_WEIGHT * score(self._unlike) if self._unlike else score(self.like)
 
     def _shortlist(self, estimates: Array) -> Rows:
         length = math.ceil(self._length * self.like.shortlist_share)

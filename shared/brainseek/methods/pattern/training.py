@@ -8,7 +8,7 @@ from scipy import sparse
 
 from brainseek.arrays import Array
 from brainseek.methods.pattern.cells import Cells, Stain
-from brainseek.methods.pattern.encoder import Encoder, dense_features
+from brainseek.methods.pattern.encoder import Encoder
 from brainseek.methods.pattern.metrics import sharp_metric, tolerant_metric
 from brainseek.methods.pca import sparse_components
 
@@ -44,9 +44,10 @@ def learn(cells: Cells, stains: Sequence[Stain], components: int) -> dict[str, A
 
 def region_samples(cells: Cells, stains: Sequence[Stain]) -> Iterator[tuple[int, slice, sparse.csr_array]]:
     """Each region that has cells, those cells, and the images in them as rows."""
-    cuts = np.array([np.searchsorted(stain.cells, cells.bounds) for stain in stains])
+    bounds = cells.bounds.astype(np.int32)  # as the cells are, which NumPy would otherwise convert
+    cuts = np.array([np.searchsorted(stain.cells, bounds) for stain in stains])
     for region, (first, end) in enumerate(pairwise(cells.bounds)):
-        parts = [(stain, slice(*cut[region : region + 2])) for stain, cut in zip(stains, cuts, strict=True)]
+        parts = list(zip(stains, map(slice, *cuts[:, region : region + 2].T.tolist()), strict=True))
         levels = np.concatenate([stain.levels[own] for stain, own in parts], dtype=np.float32)
         columns = np.concatenate([stain.cells[own] for stain, own in parts], dtype=np.int32) - np.int32(first)
         starts = np.append(0, np.cumsum(cuts[:, region + 1] - cuts[:, region])).astype(np.int32)
@@ -57,20 +58,15 @@ def region_samples(cells: Cells, stains: Sequence[Stain]) -> Iterator[tuple[int,
 def evened(samples: sparse.csr_array) -> sparse.csr_array:
     """With the densest images scaled down, so that they do not take all of the axes."""
     energies = samples.power(2).sum(axis=1)
-    return sparse.diags_array((energies + 0.1 * energies.mean() + 1) ** -0.25) @ samples
+    factors = np.repeat((energies + 0.1 * energies.mean() + 1) ** -0.25, np.diff(samples.indptr))
+    return sparse.csr_array((samples.data * factors, samples.indices, samples.indptr), samples.shape)
 
 
 def with_peers(cells: Cells, stains: Sequence[Stain], fitted: dict[str, Array]) -> dict[str, Array]:
     """Adds the features of the images that another one's commonness is measured against."""
-    regions, components = fitted["variance_shares"].shape
-    fitted = fitted | {
-        "peer_features": np.zeros((regions, components, 0), np.int8),
-        "peer_scales": np.zeros((regions, 0), np.float32),
-        "usual_commonness": np.array(np.nan),
-    }
-    peers = Encoder(cells, fitted).encode(stains[:_PEERS])
-    fitted |= {"peer_features": peers["features"], "peer_scales": peers["whole_scales"]}
-    commonness = list(map(Encoder(cells, fitted).commonness, dense_features(peers)[:_SAMPLE]))
+    fitted = fitted | {"peers": np.zeros((0, 0), np.int16), "usual_commonness": np.array(np.nan)}
+    fitted["peers"] = np.stack(list(map(Encoder(cells, fitted).unit_row, stains[:_PEERS])))
+    commonness = list(map(Encoder(cells, fitted).commonness, fitted["peers"][:_SAMPLE]))
     return fitted | {"usual_commonness": np.array(np.median(commonness))}
 
 

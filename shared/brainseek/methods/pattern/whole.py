@@ -5,28 +5,40 @@ from functools import cached_property
 import numpy as np
 
 from brainseek.arrays import Array
-from brainseek.methods.base import Matrix
-from brainseek.methods.pattern.comparison import LEAST_SEEN, TINY, Comparison
+from brainseek.methods.base import Matrix, best_rows
+from brainseek.methods.pattern.comparison import LEAST_SEEN, TINY, Comparison, seen_shares
+from brainseek.methods.pattern.features import as_row, row_cosines, scan
 from brainseek.methods.pattern.rows import PRESENCE, Rows
 
+_SKIPPED = 0.15  # of the query's energy, by the scan
+_READ_IN_FULL = 500  # of the scan's best rows
 _BEND = 1.6  # per unit of commonness, in the logarithm of a cosine's exponent
 _SPECK = 8 * 150**2  # the energy of a few lone cells
+
+
+def first_stage(features: Array, matrix: Matrix, allowed: Array, lengths: Array) -> Array:
+    """Cosines with features of unit length, divided by each row's length: rough for all, and exact for the best."""
+    blocks = [(segment["features"], segment["whole_scales"]) for segment in matrix.segments]
+    estimates = scan(features, blocks, _SKIPPED) / lengths
+    best, query = best_rows(estimates, allowed, _READ_IN_FULL), as_row(features)
+    for segment, rows, places in matrix.split(best):
+        estimates[best[places]] = row_cosines(query, segment["unit_rows"], rows) / lengths[best[places]]
+    return estimates
 
 
 class WholeComparison(Comparison):
     """A cosine over all of the template's regions."""
 
     metric_index = 0
-    # A whole brain gives so much evidence that a rough first stage and a short list lose no hit.
-    skipped, shortlist_share = 0.05, 0.5
+    shortlist_share = 0.5  # a whole brain gives so much evidence that a short list loses no hit
 
     @cached_property
     def _gains(self) -> Array:
         return self._encoder.gains(self.energies)
 
-    def estimates(self, matrix: Matrix) -> Array:
+    def estimates(self, matrix: Matrix, allowed: Array) -> Array:
         features, _ = self._encoder.whole_features(self._encoder.project(self._two_sided(self._values)), self._gains)
-        return self._scan(matrix, features, "whole_scales", self._gains**2 * self.energies, 0.5)
+        return first_stage(features, matrix, allowed, np.sqrt(seen_shares(matrix, self._gains**2 * self.energies)))
 
     def scores(self, rows: Rows) -> Array:
         """The cosine, bent so that it means as much for dense and ordinary patterns as for sparse and rare ones."""
