@@ -3,6 +3,9 @@ PYTHON ?= python3
 UV := .tools/bin/uv
 BIN := .venv/bin
 
+# Without cached bytecode, each of the many processes that tests and benchmarks start imports four times as slowly.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: demo test lint bench crash-test
 
 demo: .venv/installed
