@@ -13,9 +13,8 @@ _VALUES_PER_FACET = 50
 
 def list_images(directory: Directory, query: ImageQuery) -> ImagePage:
     chosen = directory.selected(query)
-    if text := clean_text(query.find).casefold():
-        in_id = np.array([text in clean_text(entry.name).casefold() for entry in directory.entries], bool)
-        chosen = chosen & (in_id | directory.lines.where(lambda line: text in line.casefold()))
+    if text := clean_text(query.find):
+        chosen = chosen & directory.mentioning(text)
     slots = directory.by_name[chosen[directory.by_name]]
     return ImagePage(
         total=len(slots), images=[summary(directory, slot) for slot in slots[query.offset :][: query.limit]]

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import repeat
+from operator import contains
 from typing import Any, Self
 
 import numpy as np
@@ -46,6 +48,10 @@ class Column:
 
     def where(self, test: Callable[[Any], bool]) -> Array:
         return np.array([*map(test, self.values), False])[self.codes]
+
+    def containing(self, text: str) -> Array:
+        spelt = list(self.code_of)  # a later column may add to it meanwhile
+        return np.append(np.fromiter(map(contains, spelt, repeat(spelling(text))), bool), False)[self.codes]
 
     def among(self, values: Iterable[Any]) -> Array:
         wanted = [self.code_of[spelt] for spelt in map(spelling, values) if spelt in self.code_of]

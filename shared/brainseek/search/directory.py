@@ -15,11 +15,11 @@ from brainseek.arrays import Array
 from brainseek.catalog.images import no_such_image
 from brainseek.catalog.tables import Collection, Image, ImageState, Json
 from brainseek.errors import InputError, did_you_mean
-from brainseek.metadata.fields import field_name, normalise_fields
+from brainseek.metadata.fields import clean_text, field_name, normalise_fields
 from brainseek.search.columns import ABSENT, Column
 
 LINE = "line"
-_FLAGS, _SAMPLE = "Flags", "Sample"  # no metadata field has a capital
+_FLAGS, _SAMPLE, _LABEL = "Flags", "Sample", "Label"  # no metadata field has a capital
 
 
 class Entry(NamedTuple):
@@ -92,7 +92,7 @@ class Directory:
 
     def column(self, name: str) -> Column:
         if name not in self._columns:
-            if name not in (*self.field_names, _FLAGS, _SAMPLE, LINE):
+            if name not in (*self.field_names, _FLAGS, _SAMPLE, _LABEL, LINE):
                 return Column(np.full(len(self), ABSENT, np.int32), [], {})
             with self._lock:
                 self._columns[name] = Column.of(list(map(_reader(name), self.entries)))
@@ -136,6 +136,10 @@ class Directory:
             chosen = chosen & self._flagged(selection.with_flags)
         return chosen & ~self._flagged(selection.without_flags) if selection.without_flags else chosen
 
+    def mentioning(self, text: str) -> Array:
+        """Per slot: whether the image's id or its line has this text, in any letter case."""
+        return self.column(_LABEL).containing(text)
+
     def _flagged(self, flags: list[str]) -> Array:
         return self.flags.where(lambda raised: "any" in flags or not set(raised).isdisjoint(flags))
 
@@ -169,4 +173,6 @@ def _reader(name: str) -> Callable[[Entry], Any]:
         return lambda entry: entry.flags or None
     if name == _SAMPLE:
         return lambda entry: entry.sample.encode().hex()  # ids that differ in letter case are two samples
+    if name == _LABEL:
+        return lambda entry: f"{clean_text(entry.name)}\n{entry.fields.get(LINE, '')}"
     return lambda entry: entry.fields.get(name)
