@@ -37,6 +37,15 @@ def test_one_hit_per_line_is_each_lines_best(flies):
     assert names(flies.search(QUERY, group_by="Line", limit=5, offset=2)) == list(best.values())[2:7]
 
 
+def test_a_hit_names_the_side_that_was_compared_and_a_breakdown_names_all(flies):
+    left = next(name for name in flies.search(QUERY).hits[0].regions if name.endswith("_L"))
+    hits = flies.search(QUERY, regions=[left], mirror=True, limit=100).hits
+    named = {(hit.mirrored, name) for hit in hits for name in hit.regions}
+    assert named == {(False, left), (True, left.removesuffix("L") + "R")}
+    [plain], [full] = (flies.search(QUERY, regions=[left], breakdown=on, limit=1).hits for on in (False, True))
+    assert plain.regions.items() < full.regions.items()
+
+
 def test_filters_leave_only_what_they_name(flies):
     hits = flies.search(QUERY, filters={"Sex": "M", "line": {"not": ["sim001"]}}, limit=100).hits
     assert sorted(hit.image for hit in hits) == [f"SIM{line:03}_1.tif" for line in range(12) if line != 1]

@@ -101,7 +101,10 @@ class Model(ABC):
     def rank(self, matrix: Matrix, query: Query) -> Ranking: ...
 
     def likeness(self, matrix: Matrix, query: Query, ranking: Ranking) -> Array | None:
-        """(hits, regions): how alike query and hit are in each region, from 0 to 1; NaN where neither is stained."""
+        """(hits, regions): how alike query and hit are in each region, from 0 to 1; NaN where neither is stained.
+
+        Where the query names regions, only those count: for a mirrored hit, their partners.
+        """
         return None
 
     def features(self, segment: Arrays) -> Array | None:

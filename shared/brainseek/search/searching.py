@@ -88,10 +88,13 @@ def _hits(view: View, query: Query, page: Ranking, *, breakdown: bool) -> list[H
 
 
 def _likest_regions(view: View, query: Query, page: Ranking, *, breakdown: bool) -> list[dict[str, float]]:
-    likeness = view.model.likeness(view.matrix, query, page)
+    likeness = view.model.likeness(view.matrix, replace(query, regions=()) if breakdown else query, page)
     if likeness is None or view.method.space is None:
         return [{}] * len(page.rows)
-    among = np.array(query.regions if query.regions and not breakdown else range(likeness.shape[1]))
+    among = np.arange(likeness.shape[1])
+    if query.regions and not breakdown:
+        partners = [view.method.space.partners[region] for region in query.regions if query.mirror]
+        among = np.unique([*query.regions, *partners])
     likeness = np.nan_to_num(likeness[:, among].astype(float), nan=-1).round(3)
     order = np.argsort(-likeness, axis=1, kind="stable")[:, : None if breakdown else _REGIONS_NAMED]
     regions, least = view.method.space.regions, 0 if breakdown else 0.001

@@ -63,7 +63,7 @@ class PatternModel(Model):
         if isinstance(ranking.workings, WholeComparison) and not mirrored.any():
             return ranking.workings.by_region(Rows(self._cells, matrix, ranking.rows))
         likeness = np.empty((len(ranking.rows), len(self._cells.sizes)), np.float32)
-        for template, own in self._sides(self._template(query.positives, ()), mirrored):
+        for template, own in self._sides(self._template(query.positives, query.regions), mirrored):
             hits = Rows(self._cells, matrix, ranking.rows[own])
             likeness[own] = WholeComparison(self.encoder, template).by_region(hits)
         return likeness
