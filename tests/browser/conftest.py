@@ -1,38 +1,35 @@
-import shutil
-
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from tests.browser.app import AWKWARD_IDS, AWKWARD_LINE, PATIENCE_MS, App
-
-_FLAGS = ["--disable-gpu", "--disable-software-rasterizer"]  # an emulated graphics card is slower than none
+from tests.support.chromium import CHROMIUM, LAPTOP, launched_chromium, sign_in
 
 
 @pytest.fixture(scope="session", autouse=True)
-def chromium():
-    path = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-    return path or pytest.skip("needs chromium on PATH")
+def _chromium():
+    if not CHROMIUM:
+        pytest.skip("needs chromium on PATH")
 
 
 @pytest.fixture(scope="module")
-def browser(chromium):
+def browser():
     """For one module at a time, since Playwright holds this thread's event loop while it runs."""
     expect.set_options(timeout=PATIENCE_MS)
-    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=chromium, args=_FLAGS) as launched:
+    with launched_chromium() as launched:
         yield launched
 
 
 @pytest.fixture
 def signed_out(browser, stack):
     """Any error in the console fails the test, unless the test has said that it expects it."""
-    with browser.new_context(viewport={"width": 1366, "height": 768}) as context:
+    with browser.new_context(viewport=LAPTOP) as context:
         yield (app := App(context.new_page(), stack))
     assert not app.errors
 
 
 @pytest.fixture
 def app(signed_out, stack):
-    assert signed_out.page.request.post(f"{stack.url}/v1/session", headers={"Authorization": f"Bearer {stack.key}"}).ok
+    sign_in(signed_out.page, stack.url, stack.key)
     return signed_out
 
 
