@@ -24,6 +24,7 @@ x-environment: &environment
   BRAINSEEK_S3_ACCESS_KEY: ${S3_USER:-brainseek}
   BRAINSEEK_S3_SECRET_KEY: ${S3_PASSWORD:?run deploy/new-secrets}
   BRAINSEEK_ALLOWED_SOURCES: ${BRAINSEEK_ALLOWED_SOURCES:-}
+  BRAINSEEK_METRICS_KEY: ${BRAINSEEK_METRICS_KEY:?run deploy/new-secrets}
 
 services:
   query:
@@ -96,6 +97,7 @@ services:
     restart: unless-stopped
     logging: *logging
     volumes: ["./deploy/prometheus:/etc/prometheus:ro", "metrics:/prometheus"]
+    secrets: [metrics-key]
 
   grafana:
     image: grafana/grafana:12.1.0
@@ -109,6 +111,9 @@ services:
       - ./deploy/grafana/provisioning:/etc/grafana/provisioning:ro
       - ./deploy/grafana/dashboards:/etc/grafana/dashboards:ro
     ports: ["${GRAFANA_ADDRESS:-127.0.0.1:3000}:3000"]
+
+secrets:
+  metrics-key: {environment: BRAINSEEK_METRICS_KEY}
 
 volumes:
   catalog:

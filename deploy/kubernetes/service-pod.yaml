@@ -6,6 +6,7 @@ metadata:
 spec:
   template:
     metadata:
+      # The scrape job must send BRAINSEEK_METRICS_KEY as its bearer token.
       annotations: {prometheus.io/scrape: "true", prometheus.io/port: "8750"}
     spec:
       automountServiceAccountToken: false

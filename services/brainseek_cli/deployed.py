@@ -4,7 +4,8 @@ from brainseek.backend import Backend
 from brainseek.home import DEFAULT_PORT
 from brainseek.logs import configure_logging
 from brainseek.settings import Settings
-from brainseek_cli.chores import answer_probes, doing_chores
+from brainseek_cli.chores import doing_chores
+from brainseek_cli.probes import answer_probes
 from brainseek_cli.processes import SERVICES, children_of
 from brainseek_cli.supervisor import Supervisor
 
@@ -19,5 +20,5 @@ def serve(service: str, settings: Settings) -> None:
         with Supervisor(children) as supervisor, doing_chores(backend, supervisor, metrics):
             if service != "query":
                 port = settings.metrics_port or DEFAULT_PORT + SERVICES.index(service)
-                answer_probes(settings.host, port, supervisor, metrics)
+                answer_probes(settings, port, supervisor, metrics)
             supervisor.wait()

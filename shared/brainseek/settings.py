@@ -29,6 +29,8 @@ class Settings(BaseSettings):
     """The data folder. With a database and an object store of their own, it holds only caches."""
     api_key: SecretStr | None = None
     """The admin key."""
+    metrics_key: SecretStr | None = None
+    """The only key that opens /metrics, and it opens nothing else."""
     host: str = "127.0.0.1"
     port: Port = DEFAULT_PORT
     metrics_port: Port | None = None

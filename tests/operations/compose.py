@@ -26,15 +26,16 @@ def compose_config(folder, **variables):
     return subprocess.run(command, env={"HOME": str(folder), **variables}, capture_output=True, text=True)
 
 
-def compose_services(folder, **variables):
+def compose_project(folder, **variables):
     subprocess.run([ROOT / "deploy/new-secrets"], cwd=folder, check=True, stdout=subprocess.DEVNULL)
     done = compose_config(folder, **variables)
     assert done.returncode == 0, done.stderr
-    return json.loads(done.stdout)["services"]
+    return json.loads(done.stdout)
 
 
-def probe(address, path):
-    return httpx.get(f"http://{address}{path}", trust_env=False, timeout=60)
+def probe(address, path, key=None):
+    headers = {"Authorization": f"Bearer {key}"} if key else {}
+    return httpx.get(f"http://{address}{path}", headers=headers, trust_env=False, timeout=60)
 
 
 class ComposeValkey(Server):
@@ -52,19 +53,25 @@ class ComposeValkey(Server):
 class Prometheus(Server):
     """With the deployment's configuration, but fixed targets for Docker's DNS, and in a hurry."""
 
-    def __init__(self, addresses):
+    def __init__(self, addresses, secrets):
+        """`secrets` has the content of each file that Compose would mount."""
         super().__init__()
         config = yaml.safe_load((ROOT / "deploy/prometheus/prometheus.yml").read_text())
         config["global"] = {"scrape_interval": "2s", "evaluation_interval": "2s"}
         for job in config["scrape_configs"]:
             [found] = job.pop("dns_sd_configs")
             job["static_configs"] = [{"targets": addresses[name]} for name in found["names"]]
+            job["authorization"] = {"credentials": secrets[job["authorization"]["credentials_file"]]}
         shutil.copy(ROOT / "deploy/prometheus/alerts.yml", self.folder)
         (self.folder / "prometheus.yml").write_text(yaml.safe_dump(config))
         options = [f"--config.file={self.folder}/prometheus.yml", f"--storage.tsdb.path={self.folder}/data"]
         options += [f"--web.listen-address=127.0.0.1:{self.port}", "--log.level=error"]
         self.child = Child("prometheus", [program("prometheus", "prometheus"), *options])
         self.http = httpx.Client(base_url=f"http://127.0.0.1:{self.port}", trust_env=False, timeout=60)
+
+    def __exit__(self, *error):
+        self.http.close()
+        super().__exit__(*error)
 
     def answers(self):
         return self.http.get("/-/ready").status_code == 200
@@ -77,8 +84,10 @@ class Prometheus(Server):
 class Deployment(ExitStack):
     def __init__(self, folder, **variables):
         super().__init__()
-        self.folder, self.services = folder, compose_services(folder, **variables)
+        self.folder, self.project = folder, compose_project(folder, **variables)
+        self.services = self.project["services"]
         self.key = self.services["query"]["environment"]["BRAINSEEK_API_KEY"]
+        self.metrics_key = self.services["query"]["environment"]["BRAINSEEK_METRICS_KEY"]
         self.addresses = {name: [f"127.0.0.1:{free_port()}" for _ in range(count)] for name, count in REPLICAS.items()}
 
     def start(self):
@@ -91,7 +100,14 @@ class Deployment(ExitStack):
             self.callback(process.terminate)
         for address in (address for addresses in self.addresses.values() for address in addresses):
             eventually(lambda at=address: probe(at, "/healthz").is_success, 240, tolerating=httpx.TransportError)
-        self.prometheus = self.enter_context(Prometheus(self.addresses))
+        self.prometheus = self.enter_context(Prometheus(self.addresses, self._secrets_of("prometheus")))
+
+    def _secrets_of(self, name):
+        variables = dict(line.split("=") for line in (self.folder / ".env").read_text().splitlines())
+        return {
+            secret["target"]: variables[self.project["secrets"][secret["source"]]["environment"]]
+            for secret in self.services[name]["secrets"]
+        }
 
     def _run(self, name, address):
         port = address.partition(":")[2]

@@ -18,6 +18,7 @@ def rough(tmp_path_factory, small):
     """A `brainseek up` that tests may maltreat. It may read only the screen, as in a deployment."""
     limits = {"BRAINSEEK_ADMIN_READS_ANYWHERE": "false", "BRAINSEEK_ALLOWED_SOURCES": str(small / "volumes")}
     limits |= {"BRAINSEEK_UPLOAD_LIMIT": "4MB", "BRAINSEEK_WORKERS": "1", "BRAINSEEK_CLEANUP_SECONDS": "5"}
+    limits |= {"BRAINSEEK_METRICS_KEY": "for-prometheus"}
     with Stack(tmp_path_factory.mktemp("rough") / "home", **SHORT_LEASE, **limits) as stack:
         yield stack
 

@@ -112,6 +112,8 @@ def test_a_key_is_stored_hashed_and_ends_with_its_sessions(rough, stranger):
 def test_public_reading_opens_nothing_else(rough, routes):
     guest = TestClient(create_app(backend_of(rough.home, public_read=True).settings))
     assert guest.get("/v1/collections").status_code == 200
+    for headers in ({}, {"Authorization": "Bearer "}):  # this app has no metrics key
+        assert guest.get("/metrics", headers=headers).status_code == 401
     for method, path, needed in routes:
         if needed != "read":
             assert guest.request(method, filled_in(path)).status_code == 401, (method, path)
@@ -133,9 +135,12 @@ def test_an_upload_past_the_limit_is_refused(rough, fresh, tmp_path):
         fresh.add_file(big)
 
 
-def test_metrics_name_no_image(stranger, undisturbed, small):
+def test_metrics_have_a_key_of_their_own_and_name_no_image(rough, stranger, undisturbed, small):
+    scraper = {"Authorization": f"Bearer {rough.environment['BRAINSEEK_METRICS_KEY']}"}
+    assert stranger.get("/metrics").status_code == 401
+    assert stranger.get("/v1/collections", headers=scraper).status_code == 401
     undisturbed.search(volumes(small)[0].name)
-    text = stranger.get("/metrics").text
+    text = stranger.get("/metrics", headers=scraper).text
     assert 'brainseek_search_seconds_count{kind="whole",method="pattern"}' in text
     assert 'brainseek_job_seconds_count{outcome="done",queue="features",stage="describe"}' in text
     assert "SIM" not in text

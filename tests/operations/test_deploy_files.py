@@ -7,7 +7,7 @@ import pytest
 import yaml
 
 from brainseek.settings import Settings
-from tests.operations.compose import REPLICAS, ROOT, compose_config, compose_services
+from tests.operations.compose import REPLICAS, ROOT, compose_config, compose_project
 from tests.support.servers import program
 
 SETTINGS = {f"BRAINSEEK_{name.upper()}" for name in Settings.model_fields}
@@ -21,7 +21,7 @@ def run(name, package, *words):
 
 
 def test_compose_has_no_default_password(tmp_path):
-    compose_services(tmp_path)
+    compose_project(tmp_path)
     secrets = (tmp_path / ".env").read_text().splitlines()
     assert (tmp_path / ".env").stat().st_mode & 0o077 == 0
     needed = set(re.findall(r"\$\{(\w*(?:PASSWORD|KEY))\b", (ROOT / "docker-compose.yml").read_text()))
@@ -32,7 +32,7 @@ def test_compose_has_no_default_password(tmp_path):
 
 
 def test_compose_publishes_two_ports_on_loopback(tmp_path):
-    services = compose_services(tmp_path)
+    services = compose_project(tmp_path)["services"]
     published = {(name, port["host_ip"]) for name, service in services.items() for port in service.get("ports", ())}
     assert published == {("query", "127.0.0.1"), ("grafana", "127.0.0.1")}
     for name in REPLICAS:
@@ -67,7 +67,7 @@ def test_kustomize_builds_services_that_scale():
 
 
 def test_promtool_passes_and_every_alert_is_tested():
-    run("promtool", "prometheus", "check", "config", "prometheus/prometheus.yml")
+    run("promtool", "prometheus", "check", "config", "--syntax-only", "prometheus/prometheus.yml")
     run("promtool", "prometheus", "test", "rules", "prometheus/alerts.test.yml")
     assert set(re.findall(r"alertname: (\w+)", (ROOT / "deploy/prometheus/alerts.test.yml").read_text())) == ALERTS
 

@@ -26,7 +26,7 @@ def deployment(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def clients(deployment):
-    return [Client(f"http://{address}", deployment.key) for address in deployment.addresses["query"]]
+    return [deployment.enter_context(Client(f"http://{at}", deployment.key)) for at in deployment.addresses["query"]]
 
 
 @pytest.fixture(scope="module")
@@ -51,6 +51,12 @@ def test_replicas_agree(clients, replicas, small):
     }
 
 
+def test_every_service_keeps_its_metrics_for_their_key(deployment):
+    for address, *_ in deployment.addresses.values():
+        keys = (None, "wrong", deployment.key, deployment.metrics_key)
+        assert [probe(address, "/metrics", key).status_code for key in keys] == [401, 401, 401, 200]
+
+
 def test_a_revoked_key_ends_on_every_replica(clients):
     elsewhere = Client(clients[1].url, clients[0].create_key("visitor").secret)
     elsewhere.collections()
@@ -71,7 +77,8 @@ def test_an_outage_stops_no_search_and_loses_no_file(deployment, clients, replic
     try:
         ready = probe(address, "/readyz")
         assert (ready.status_code, ready.json()[part]) == (200 if part == "redis" else 503, False)
-        eventually(lambda: f'brainseek_available{{dependency="{part}"}} 0' in probe(address, "/metrics").text)
+        away = f'brainseek_available{{dependency="{part}"}} 0'
+        eventually(lambda: away in probe(address, "/metrics", deployment.metrics_key).text)
         assert flies.search(query).hits
         if part != "redis":
             with pytest.raises(UnavailableError):

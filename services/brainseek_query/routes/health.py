@@ -1,8 +1,9 @@
-"""For supervisors, load balancers and Prometheus. No key, and no image ids or metadata."""
+"""For supervisors, load balancers and Prometheus. No API key, and no image ids or metadata."""
 
 from fastapi import Request, Response
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, REGISTRY, generate_latest
 
+from brainseek.metrics.scraping import admit_scraper
 from brainseek.operations.overview import availability
 from brainseek_query.routing import public
 
@@ -20,7 +21,8 @@ def ready(request: Request, response: Response) -> dict[str, bool]:
     return found
 
 
-@public.get("/metrics", response_class=Response)
+@public.get("/metrics", response_class=Response, responses={401: {"description": "It needs BRAINSEEK_METRICS_KEY"}})
 def metrics(request: Request) -> Response:
+    admit_scraper(request.app.state.services.backend.settings, request.headers.get("authorization", ""))
     text = b"".join(generate_latest(collector) for collector in (REGISTRY, *request.app.state.collectors))
     return Response(text, media_type=CONTENT_TYPE_PLAIN_0_0_4)

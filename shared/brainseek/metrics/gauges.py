@@ -11,7 +11,7 @@ from brainseek.api.operations import Overview
 from brainseek.backend import Backend
 from brainseek.operations.overview import overview
 
-_FRESH_SECONDS = 2  # /metrics needs no key, so it must not be a way to load the catalog
+_FRESH_SECONDS = 2  # so that eager scrapers do not load the catalog
 
 _HELP = {
     "available": "Whether the query service reaches what it depends on.",
