@@ -123,7 +123,7 @@ def test_a_second_up_is_refused_and_a_killed_one_blocks_nothing(rough, small, fr
     family, run_folder = psutil.Process(rough.process.pid).children(recursive=True), (rough.home / RUN_LINK).resolve()
     fresh.add(volumes(small)[:3])
     rough.process.kill()
-    rough.process.wait()
+    rough.__exit__()
     eventually(lambda: all(_is_gone(member) for member in family), 10)
     rough.__enter__()
     assert fresh.wait().images.searchable == 3

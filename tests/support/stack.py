@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 import uuid
+from contextlib import ExitStack
 
 import httpx
 import psutil
@@ -33,19 +34,24 @@ class Stack:
             **environment,
         }
         self.client = Client(self.url, self.key)
-        authorised = {"Authorization": f"Bearer {self.key}"}
-        self.http = httpx.Client(base_url=self.url, headers=authorised, timeout=120, trust_env=False)
 
     def __enter__(self):
-        with self.log.open("a") as log:
+        """It can be entered again, and `client` and its collections then go on."""
+        authorised = {"Authorization": f"Bearer {self.key}"}
+        with ExitStack() as opened, self.log.open("a") as log:
             command = [*BRAINSEEK, "up", "--port", str(self.port)]
             self.process = subprocess.Popen(command, env=self.environment, stdout=log, stderr=log)
-        eventually(self._answers, tolerating=UnavailableError)
+            opened.callback(self.process.wait, 30)
+            opened.callback(self.process.terminate)
+            opened.enter_context(self.client)
+            self.http = httpx.Client(base_url=self.url, headers=authorised, timeout=120, trust_env=False)
+            opened.enter_context(self.http)
+            eventually(self._answers, tolerating=UnavailableError)
+            self._opened = opened.pop_all()
         return self
 
     def __exit__(self, *_):
-        self.process.terminate()
-        self.process.wait(30)
+        self._opened.close()
 
     def _answers(self):
         assert self.process.poll() is None, self.log.read_text()

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
@@ -33,20 +33,28 @@ _ERRORS = {
 class Transport:
     def __init__(self, url: str | None = None, key: str | None = None) -> None:
         self.url = (url or home.server_url()).rstrip("/")
-        key = key or home.api_key(self.url)
-        self._http = httpx.Client(
-            base_url=f"{self.url}/v1",
-            headers={"Authorization": f"Bearer {key}"} if key else {},
-            timeout=httpx.Timeout(900, connect=10),
-            verify=not self.url.startswith("http://"),  # loading certificates takes longer than a search
-            trust_env=not home.is_local(self.url),  # a proxy must not see the key
-        )
+        self._key = key or home.api_key(self.url)
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._http.close()
+        self.close()
+
+    def close(self) -> None:
+        """Ends the connections. A later call opens new ones."""
+        if opened := vars(self).pop("_http", None):
+            opened.close()
+
+    @cached_property
+    def _http(self) -> httpx.Client:
+        return httpx.Client(
+            base_url=f"{self.url}/v1",
+            headers={"Authorization": f"Bearer {self._key}"} if self._key else {},
+            timeout=httpx.Timeout(900, connect=10),
+            verify=not self.url.startswith("http://"),  # loading certificates takes longer than a search
+            trust_env=not home.is_local(self.url),  # a proxy must not see the key
+        )
 
     def request(self, method: str, path: str, body: BaseModel | None = None, **options: Any) -> httpx.Response:
         """`path` is below /v1, and `options` are those of httpx."""
