@@ -78,8 +78,14 @@ class App:
             control.click()
         return started.value.path()
 
-    def exported_rows(self):
-        with self.download(self.button("Export CSV")).open(encoding="utf-8-sig", newline="") as file:
+    def export_ranking(self, count=None):
+        self.button("Export CSV").click()
+        if count:
+            self.dialog.get_by_label("Number of").fill(str(count))
+        return self.exported_rows("Export")
+
+    def exported_rows(self, button="Export CSV"):
+        with self.download(self.button(button)).open(encoding="utf-8-sig", newline="") as file:
             return list(csv.DictReader(file))
 
     def _until(self, expression, wanted):

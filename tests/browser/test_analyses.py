@@ -18,7 +18,7 @@ def test_conditions_on_staining_are_put_together(app, flies):
     app.field("Sparsest first").check()
     wanted = flies.anatomy(expression, sparsest_first=True, group_by="line", limit=24)
     app.expect_hits(wanted)
-    assert [row["image"] for row in app.exported_rows()] == [hit.image for hit in wanted.hits]
+    assert [row["image"] for row in app.export_ranking()] == [hit.image for hit in wanted.hits]
 
 
 def test_a_split_is_designed_for_a_dropped_neuron(app, flies, screen):
@@ -27,7 +27,7 @@ def test_a_split_is_designed_for_a_dropped_neuron(app, flies, screen):
     best = flies.splits(skeleton).crosses[0]
     expect(app.cards.first.locator(".half b")).to_have_text([best.ad.line, best.dbd.line])
     app.expect_pictures()
-    assert app.exported_rows()[0]["ad"] == best.ad.line
+    assert app.export_ranking()[0]["ad"] == best.ad.line
 
 
 def test_the_map_has_every_line_in_a_cluster(app, flies):

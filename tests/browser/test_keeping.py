@@ -21,7 +21,7 @@ def test_a_search_is_shared_saved_and_exported(app, awkward):
     app.expect_hits(result := awkward.search(QUERY))
     expect(app.cards.first.locator(".caption b")).to_have_text(AWKWARD_LINE)
 
-    rows = app.exported_rows()
+    rows = app.export_ranking(100)
     assert {row["image"] for row in rows} == {MARKUP, f"'{FORMULA}", "plain"}
     assert rows[0]["<i>note</i>"] == "'=1+1"
     assert (rows[0]["search image"], rows[0]["search generation"]) == (QUERY, result.generation)
@@ -39,6 +39,19 @@ def test_a_search_is_shared_saved_and_exported(app, awkward):
     assert app.exported_rows() == rows
     app.link("Search again").click()
     expect(app.field("One per line")).not_to_be_checked()
+
+
+def test_saving_and_exporting_go_beyond_the_hits_on_show(app, awkward):
+    app.open(awkward, "search", image=QUERY, group_by=None, limit=1)
+    expect(app.cards).to_have_count(1)
+    assert [len(app.export_ranking(count)) for count in (None, 2)] == [3, 2]
+    app.button("Save").click()
+    app.dialog.get_by_label("Title").fill("beyond")
+    app.button("Save search").click()
+    expect(app.dialog).to_have_count(0)
+    app.link("Saved").click()
+    app.page.locator(".documents").get_by_text("beyond").click()
+    expect(app.cards).to_have_count(3)
 
 
 def test_a_hit_gives_its_original_a_png_and_a_stack_for_fiji(app, awkward, screen):

@@ -1,6 +1,6 @@
 import { ApiError } from "../core/api.js";
 import { h } from "../core/dom.js";
-import { moment, shortId } from "../core/format.js";
+import { counted, moment, shortId } from "../core/format.js";
 import { button } from "../parts/controls.js";
 import { documentList } from "../parts/documents.js";
 import { icon } from "../parts/icons.js";
@@ -25,7 +25,7 @@ async function savedSearch(visit, path) {
   const { collection, signal } = visit;
   /** @type {SavedSearch} */
   const { title, created_at, request, result } = await collection.json(path, { signal });
-  const state = stateOf(request);
+  const state = { ...stateOf(request), limit: undefined };
   const query = await lookUpQuery(collection, state, signal).catch((error) => {
     if (error instanceof ApiError && error.status === 404) return null;
     throw error;
@@ -38,6 +38,7 @@ async function savedSearch(visit, path) {
   ];
   const about = [
     query?.name,
+    counted(result.hits.length, "hit"),
     state.regions?.join(", "),
     result.method,
     `generation ${shortId(result.generation ?? "")}`,

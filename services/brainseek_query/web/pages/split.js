@@ -3,7 +3,7 @@ import { h } from "../core/dom.js";
 import { flies, percent } from "../core/format.js";
 import { button } from "../parts/controls.js";
 import { Filters } from "../parts/filters.js";
-import { icon } from "../parts/icons.js";
+import { exportButton } from "../parts/keeping.js";
 import { empty, notes } from "../parts/messages.js";
 import { neuropilChooser } from "../parts/neuropils.js";
 import { fileButton, uploadQuery } from "../parts/uploads.js";
@@ -16,15 +16,14 @@ import { mirrorBadge } from "./search/verdict.js";
 
 const TARGET = /** @type {const} */ (["shape", "regions", "ad", "dbd"]);
 const CROSSES_AT_A_TIME = 8;
+const EXPORTED_CROSSES = { label: "Number of crosses", usual: 100, most: 1000 };
 const COLOURS = { green: "shared, on target", magenta: "shared, off target", blue: "not known" };
 
 /** @param {Visit} visit */
 export function splitPage(visit) {
   const { collection } = visit;
   const request = () => ({ ...pick(visit.state, TARGET), limit: visit.state.limit ?? CROSSES_AT_A_TIME });
-  const exportCsv = button([icon("download"), "Export CSV"], () =>
-    collection.download("splits.csv", "crosses.csv", request()),
-  );
+  const exportCsv = exportButton(visit, "splits.csv", "crosses.csv", request, EXPORTED_CROSSES);
 
   const results = visit.show([...TARGET, "limit", "view"], async (state, signal) => {
     exportCsv.hidden = !(state.shape || state.regions);

@@ -62,5 +62,7 @@ export function facts(collection, info) {
 
 /** @param {ImageSummary} image */
 function metadataInBrief({ metadata: { line: _, ...others } }) {
-  return Object.values(others).slice(0, 2).join(" · ");
+  const speaksForItself = (/** @type {unknown} */ value) => /\p{L}/u.test(String(value));
+  const first = Object.entries(others).slice(0, 2);
+  return first.map(([name, value]) => (speaksForItself(value) ? value : `${name} ${value}`)).join(" · ");
 }

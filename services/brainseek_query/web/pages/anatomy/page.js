@@ -2,11 +2,10 @@ import { pick } from "../../core/address.js";
 import { h } from "../../core/dom.js";
 import { counted, flies, percent } from "../../core/format.js";
 import { cardGrid, imageCard } from "../../parts/cards.js";
-import { button, toggle } from "../../parts/controls.js";
+import { toggle } from "../../parts/controls.js";
 import { CHOICE, filtersOf } from "../../parts/filters.js";
-import { icon } from "../../parts/icons.js";
+import { EXPORTED_HITS, exportButton } from "../../parts/keeping.js";
 import { empty, notes } from "../../parts/messages.js";
-
 import { groupingSwitch, pagingOf, showMore } from "../../parts/paging.js";
 import { builder } from "./builder.js";
 import { namesIn } from "./conditions.js";
@@ -20,9 +19,8 @@ export function anatomyPage(visit) {
   const { collection } = visit;
   const request = () => ({ ...pick(visit.state, REQUEST), ...pagingOf(collection, visit.state) });
   const total = h("span", { class: "muted push", role: "status" });
-  const exportCsv = button([icon("download"), "Export CSV"], () =>
-    collection.download("anatomy.csv", "anatomy.csv", request()),
-  );
+  const allHits = { ...EXPORTED_HITS };
+  const exportCsv = exportButton(visit, "anatomy.csv", "anatomy.csv", request, allHits);
 
   const results = visit.show(REQUEST, async ({ expression }, signal) => {
     [total.textContent, exportCsv.hidden] = ["", !expression];
@@ -30,6 +28,7 @@ export function anatomyPage(visit) {
     /** @type {AnatomyResult} */
     const result = await collection.json("anatomy", { body: request(), signal });
     total.textContent = counted(result.total, request().group_by ? "line" : "image");
+    allHits.usual = Math.max(1, result.total);
     const regions = namesIn(expression);
     const cards = result.hits.map((hit) => {
       const shares = Object.entries(hit.staining).map(([name, share]) => h("span", "tag", `${name} ${percent(share)}`));

@@ -1,9 +1,10 @@
 import { isEmpty } from "../../core/address.js";
 import { h } from "../../core/dom.js";
 import { shortId } from "../../core/format.js";
-import { button, field, form, openDialog } from "../../parts/controls.js";
+import { button, field } from "../../parts/controls.js";
 import { filtersOf } from "../../parts/filters.js";
 import { icon } from "../../parts/icons.js";
+import { askHowMany, exportButton } from "../../parts/keeping.js";
 import { empty, notes, toast } from "../../parts/messages.js";
 import { groupingSwitch, showMore } from "../../parts/paging.js";
 import { searchByFile, uploadOptions } from "../../parts/uploads.js";
@@ -13,6 +14,8 @@ import { queryPanel } from "./panel.js";
 import { lookUpQuery, queryOf, REQUEST, requestOf } from "./request.js";
 
 /** @import { Visit } from "../../core/visit.js" */
+
+const SAVED_HITS = { label: "Number of hits", usual: 100, most: 1000 }; // a saved search shows them all at once
 
 /** @param {Visit} visit */
 export async function searchPage(visit) {
@@ -35,7 +38,6 @@ export async function searchPage(visit) {
     ];
   });
 
-  const exportCsv = () => collection.download("search.csv", "hits.csv", requestOf(collection, visit.state));
   const toolbar = h(
     "div",
     "toolbar sticky",
@@ -43,7 +45,7 @@ export async function searchPage(visit) {
     groupingSwitch(visit),
     h("span", "push"),
     visit.may("write") && button([icon("save"), "Save"], () => askToSave(visit, query.name)),
-    button([icon("download"), "Export CSV"], exportCsv),
+    exportButton(visit, "search.csv", "hits.csv", () => requestOf(collection, visit.state)),
   );
   const right = h("section", { "aria-label": "Hits" }, toolbar, results, marksBar(visit));
   return h("div", "workbench", queryPanel(visit, query), right);
@@ -63,26 +65,17 @@ function invitation(visit) {
 }
 
 /** @param {Visit} visit @param {string} name */
-function askToSave({ collection, state, signal }, name) {
+function askToSave(visit, name) {
+  const { collection, state } = visit;
   const title = h("input", { required: true, maxlength: 512, value: [name, ...(state.regions ?? [])].join(" · ") });
-  async function save() {
-    const body = { title: title.value, request: requestOf(collection, state) };
-    await collection.json("saved-searches", { body });
-    dialog.close();
-    toast("The search is kept under Saved.");
-  }
-  const content = form(
-    "stack",
-    save,
-    h("h2", "", "Save this search"),
-    field("Title", title, "Its hits are kept as they are now. All who can read the collection will see it."),
-    h(
-      "div",
-      "row",
-      h("button", "primary", "Save search"),
-      button("Cancel", () => dialog.close()),
-    ),
+  const fields = field(
+    "Title",
+    title,
+    "Its hits are kept as they are now. All who can read the collection will see it.",
   );
-  const dialog = openDialog(content, signal, { class: "small", "aria-label": "Save this search" });
-  title.select();
+  askHowMany(visit, { heading: "Save this search", action: "Save search", fields }, SAVED_HITS, async (limit) => {
+    const body = { title: title.value, request: { ...requestOf(collection, state), limit } };
+    await collection.json("saved-searches", { body });
+    toast("The search is kept under Saved.");
+  });
 }
