@@ -1,5 +1,6 @@
 """Options that several commands share."""
 
+import os
 import re
 from collections import defaultdict
 from collections.abc import Callable
@@ -22,6 +23,11 @@ def together(*options: Callable[[F], F]) -> Callable[[F], F]:
         return command
 
     return apply
+
+
+def file_or_id(query: str) -> Path | str:
+    """An existing file is taken before an id."""
+    return Path(query) if os.path.exists(query) else query  # noqa: PTH110 (an id may be too long for a path)
 
 
 def comma_list(_context: click.Context, _option: click.Parameter, values: tuple[str, ...]) -> list[str] | None:
@@ -55,6 +61,10 @@ def filters(_context: click.Context, _option: click.Parameter, values: tuple[str
     return {field: _condition(field, given) for field, given in by_field.items()} or None
 
 
+def _half(context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> dict[str, Any] | None:
+    return {"filters": filters(context, option, values)} if values else None
+
+
 def _condition(field: str, given: dict[str, list[str]]) -> Any:
     if given.keys() <= {">=", "<="}:
         return {"min" if sign == ">=" else "max": values[-1] for sign, values in given.items()}
@@ -62,6 +72,27 @@ def _condition(field: str, given: dict[str, list[str]]) -> Any:
         raise click.BadParameter(f"give {field} either values, or values to leave out, or a range")
     return given["="] if "=" in given else {"not": given["!="]}
 
+
+def regions_option(meaning: str) -> Callable[[F], F]:
+    return click.option("--regions", multiple=True, callback=comma_list, metavar="A,B", help=meaning)
+
+
+port_option = click.option("--port", type=click.IntRange(1, 65535), help="By default 8750.")
+method_option = click.option("--method", help="By default the collection's first.")
+per_line_option = click.option(
+    "--per-line", "group_by", flag_value="line", default=None, help="Only the best hit of each line."
+)
+
+comparison_options = together(
+    regions_option("Compare only in these neuropils or groups, as MB or AL_R."),
+    method_option,
+    click.option("--mirror/--no-mirror", default=None, help="Try the mirror image too. On by default for a shape."),
+)
+
+halves_options = together(
+    click.option("--ad", multiple=True, callback=_half, metavar="FIELD=VALUE", help="Which lines exist as an AD half."),
+    click.option("--dbd", multiple=True, callback=_half, metavar="FIELD=VALUE", help="Which exist as a DBD half."),
+)
 
 selection_options = together(
     click.option(

@@ -31,9 +31,16 @@ def bar(title: str) -> Iterator[Callable[[float, float], None]]:
         yield lambda done, total: progress.update(task, completed=done, total=total or None)
 
 
-def wait_for_job(collection: "Collection", job: "JobInfo", title: str) -> "JobInfo":
+@contextmanager
+def job_bar(title: str) -> Iterator[Callable[["JobInfo"], None]]:
+    """Gives the `on_progress` of a client's call that waits for a job."""
     with bar(title) as advance:
-        return collection.wait_for(job, lambda job: advance(job.progress, 1))
+        yield lambda job: advance(job.progress, 1)
+
+
+def wait_for_job(collection: "Collection", job: "JobInfo", title: str) -> "JobInfo":
+    with job_bar(title) as on_progress:
+        return collection.wait_for(job, on_progress)
 
 
 def wait_until_settled(collection: "Collection") -> "CollectionInfo":

@@ -8,18 +8,28 @@ from brainseek_cli.output import Row, show, size, tell, warn, when
 if TYPE_CHECKING:
     from brainseek.api.collections import GenerationInfo
     from brainseek.api.files import Plan, TableReport
-    from brainseek.api.tables import Hits
+    from brainseek.api.tables import Hits, Table
 
 
-def show_hits(format_: str, result: "Hits", offset: int = 0) -> None:
-    rows = [{"rank": rank, **row} for rank, row in enumerate(result.rows(), offset + 1)]
-    for row in rows if format_ == "table" else ():  # a terminal is narrow
-        row["most alike in"] = " ".join(row["most alike in"].split()[:3])
-        row["coverage"], row["flies"] = None if row["coverage"] == 1 else row["coverage"], None
-    show(format_, result, rows, "No hits.")
+def show_table(
+    format_: str, result: "Table", empty: str, notes: Iterable[str], rows: Iterable[Row] | None = None
+) -> None:
+    """`rows` stand in for the result's own."""
+    show(format_, result, result.rows() if rows is None else rows, empty)
     if format_ != "json":
-        for note in result.notes:
+        for note in notes:
             tell(f"Note: {note}")
+
+
+def show_hits(format_: str, result: "Hits", offset: int = 0, *, breakdown: bool = False) -> None:
+    rows = [{"rank": rank, **row} for rank, row in enumerate(result.rows(), offset + 1)]
+    for row, hit in zip(rows, result.hits, strict=True):
+        if format_ == "table":  # a terminal is narrow
+            row["most alike in"] = " ".join(list(hit.regions)[:3])
+            row["coverage"], row["flies"] = None if hit.coverage == 1 else hit.coverage, None
+        if breakdown:
+            row |= {f"in {name}": likeness for name, likeness in hit.regions.items()}
+    show_table(format_, result, "No hits.", result.notes, rows)
     if format_ == "table":
         marks = {"unrelated images rarely exceed": result.unrelated_score, "replicates reach": result.replicate_score}
         facts = [f"{what} {score:.3g}" for what, score in marks.items() if score is not None]

@@ -1,17 +1,13 @@
-"""What the commands that search share: options for shapes, and printing a table."""
+"""The options that make a shape of a query."""
 
-import os
-from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from brainseek_cli.options import numbers, together
-from brainseek_cli.output import show, tell
 
 if TYPE_CHECKING:
-    from brainseek.api.tables import Table
     from brainseek.client import Collection
 
 
@@ -40,11 +36,6 @@ cut_options = together(
 )
 
 
-def file_or_id(query: str) -> Path | str:
-    """An existing file is taken before an id."""
-    return Path(query) if os.path.exists(query) else query  # noqa: PTH110 (an id may be too long for a path)
-
-
 def take_cut(options: dict[str, Any]) -> dict[str, Any]:
     return {key: value for key in ("box", "outline", "depth", "path", "radius") if (value := options.pop(key))}
 
@@ -58,16 +49,3 @@ def shape_of(
     if isinstance(query, str):
         return {"image": query, **cut}
     return {"upload": collection.upload(query, kind="image", channel=channel).upload, **cut}
-
-
-def show_table(format_: str, result: "Table", empty: str, notes: list[str], brief: Sequence[str] = ()) -> None:
-    """`brief` names the columns for a terminal, where all would be too many."""
-    rows = result.rows()
-    show(
-        format_,
-        result,
-        ({name: row[name] for name in brief} for row in rows) if brief and format_ == "table" else rows,
-        empty,
-    )
-    for note in notes if format_ != "json" else ():
-        tell(f"Note: {note}")

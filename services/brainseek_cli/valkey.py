@@ -1,15 +1,11 @@
-"""A real Valkey or Redis server for `brainseek up`, and other programs from conda-forge."""
+"""A real Valkey or Redis server for `brainseek up`."""
 
-import asyncio
-import fcntl
 import shutil
 import sys
 from pathlib import Path
 
-import platformdirs
-
 from brainseek.errors import UnavailableError
-from brainseek_cli.output import tell
+from brainseek_cli.conda_forge import from_conda_forge
 
 
 def valkey_command(socket: Path) -> list[str]:
@@ -29,23 +25,3 @@ def _fetched_valkey() -> Path:
             f"No valkey-server or redis-server is on PATH, and none could be fetched ({error}). "
             f"Run `{command}`, or set BRAINSEEK_REDIS_URL."
         ) from error
-
-
-def from_conda_forge(package: str, folder: Path | None = None) -> Path:
-    """The folder with the package's programs, in `folder` or else the user's cache."""
-    prefix = (folder or platformdirs.user_cache_path("brainseek", ensure_exists=True)) / package
-    complete = prefix / "complete"
-    with prefix.with_name(f"{package}.lock").open("a") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        if not complete.exists():
-            tell(f"Fetching {package} from conda-forge into {prefix} (once).")
-            asyncio.run(_install(package, prefix))
-            complete.touch()
-    return prefix / "bin"
-
-
-async def _install(package: str, prefix: Path) -> None:
-    import rattler
-
-    records = await rattler.solve(["conda-forge"], [package], virtual_packages=rattler.VirtualPackage.detect())
-    await rattler.install(records, prefix, show_progress=False)

@@ -15,8 +15,9 @@ import psycopg
 import redis
 from minio import Minio
 
+from brainseek_cli.conda_forge import from_conda_forge
 from brainseek_cli.supervisor import Child
-from brainseek_cli.valkey import from_conda_forge, valkey_command
+from brainseek_cli.valkey import valkey_command
 
 
 def free_port():

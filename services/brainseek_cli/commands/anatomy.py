@@ -3,9 +3,9 @@ from typing import Any
 import click
 
 from brainseek_cli.connection import open_collection
-from brainseek_cli.options import selection_options
+from brainseek_cli.options import per_line_option, selection_options
 from brainseek_cli.output import format_option
-from brainseek_cli.shapes import show_table
+from brainseek_cli.reports import show_table
 
 
 @click.command("anatomy")
@@ -13,7 +13,7 @@ from brainseek_cli.shapes import show_table
 @click.argument("expression")
 @click.option("--sparsest-first", is_flag=True, help="Order by how little else is stained.")
 @selection_options
-@click.option("--per-line", "group_by", flag_value="line", default=None, help="Only the first image of each line.")
+@per_line_option
 @click.option("--limit", default=20, show_default=True)
 @click.option("--offset", default=0)
 @format_option

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from brainseek_cli.options import port_option
 from brainseek_cli.output import tell
 from brainseek_cli.progress import wait_until_settled
 from brainseek_cli.reports import show_hits
@@ -17,7 +18,7 @@ _QUERY = "SIM000_0.tif"
 
 
 @click.command("demo")
-@click.option("--port", type=click.IntRange(1, 65535), help="By default 8750.")
+@port_option
 @click.option("--browser/--no-browser", default=True, help="Whether to open the web app.")
 def command(port: int | None, browser: bool) -> None:
     """Start everything, index some simulated brains, search them, and keep serving."""

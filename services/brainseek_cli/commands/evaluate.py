@@ -4,9 +4,9 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from brainseek_cli.connection import open_collection
-from brainseek_cli.options import OUTPUT, comma_list
+from brainseek_cli.options import OUTPUT, method_option, regions_option
 from brainseek_cli.output import Row, format_option, show, tell, when
-from brainseek_cli.progress import bar
+from brainseek_cli.progress import job_bar
 
 if TYPE_CHECKING:
     from brainseek.api.evaluation import EvaluationInfo
@@ -14,9 +14,9 @@ if TYPE_CHECKING:
 
 @click.command("evaluate")
 @click.argument("name")
-@click.option("--method", help="By default the collection's first.")
+@method_option
 @click.option("--field", help="The metadata field whose values tell right hits from wrong ones; by default 'line'.")
-@click.option("--regions", multiple=True, callback=comma_list, metavar="A,B", help="Search in these neuropils only.")
+@regions_option("Search in these neuropils only.")
 @click.option("--queries", type=int, help="How many images to search for; by default 500.")
 @click.option("--feedback/--no-feedback", default=True, help="Score a round of feedback on the first 20 hits.")
 @click.option("--sweep", is_flag=True, help="Also score the 48 settings of mip-pca.")
@@ -31,9 +31,11 @@ def command(name: str, out: Path | None, list_: bool, job: int | None, format_: 
     if list_:
         earlier = collection.evaluations()
         return show(format_, earlier, map(_overview, earlier), "There is no evaluation yet.")
-    with bar("Evaluating") as advance:
-        progress: dict[str, Any] = {"on_progress": lambda running: advance(running.progress, 1)}
-        found = collection.evaluate(**options, **progress) if job is None else collection.evaluation(job, **progress)
+    with job_bar("Evaluating") as on_progress:
+        if job is None:
+            found = collection.evaluate(**options, on_progress=on_progress)
+        else:
+            found = collection.evaluation(job, on_progress)
     tell(f"{found.method} on {found.images:,} images, by {found.field}:")
     show(format_, found, _measures(found))
     if found.best_settings:

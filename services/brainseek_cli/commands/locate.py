@@ -1,11 +1,10 @@
-import os
 import re
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from brainseek_cli.connection import open_collection
+from brainseek_cli.options import file_or_id
 from brainseek_cli.output import format_option, show
 
 if TYPE_CHECKING:
@@ -23,17 +22,13 @@ def _micrometres(text: str) -> float:
     return float(match[1]) * (1000 if match[2] == "mm" else 1)
 
 
-def _file_or_id(text: str) -> Path | str:
-    return Path(text) if os.path.exists(text) else text  # noqa: PTH110 (an id may be too long for a path)
-
-
 @click.command("locate")
 @click.argument("name")
-@click.argument("target", metavar="FILE|IMAGE", type=_file_or_id)
+@click.argument("target", metavar="FILE|IMAGE", type=file_or_id)
 @click.option(
     "--example",
     "examples",
-    type=(_file_or_id, _micrometres),
+    type=(file_or_id, _micrometres),
     multiple=True,
     required=True,
     metavar="FILE|IMAGE POSITION",

@@ -4,8 +4,8 @@ from typing import Any
 import click
 
 from brainseek_cli.connection import open_collection
-from brainseek_cli.options import OUTPUT, numbers
-from brainseek_cli.shapes import cut_options, file_or_id, reading_options, shape_of, take_cut
+from brainseek_cli.options import OUTPUT, file_or_id, numbers
+from brainseek_cli.shapes import cut_options, reading_options, shape_of, take_cut
 
 
 @click.command("picture")

@@ -4,21 +4,17 @@ from typing import Any
 import click
 
 from brainseek_cli.connection import open_collection
-from brainseek_cli.options import EXISTING, comma_list, selection_options
+from brainseek_cli.options import EXISTING, comparison_options, file_or_id, selection_options
 from brainseek_cli.output import format_option
 from brainseek_cli.reports import show_hits
-from brainseek_cli.shapes import cut_options, file_or_id, reading_options, shape_of, space_option, take_cut
+from brainseek_cli.shapes import cut_options, reading_options, shape_of, space_option, take_cut
 
 
 @click.command("search")
 @click.argument("name")
 @click.argument("query", metavar="[FILE|IMAGE]", required=False)
-@click.option(
-    "--regions", multiple=True, callback=comma_list, metavar="A,B", help="Neuropils or groups, as MB or AL_R."
-)
+@comparison_options
 @click.option("--differ-elsewhere", type=float, metavar="ALPHA", help="Favour what differs outside --regions; try 0.5.")
-@click.option("--method", help="By default the collection's first.")
-@click.option("--mirror/--no-mirror", default=None, help="Try the mirror image too. On by default for a shape.")
 @click.option("--line", help="Search with all flies of this line, in place of an image.")
 @click.option("--like", multiple=True, metavar="IMAGE", help="A further example of what is wanted.")
 @click.option("--unlike", multiple=True, metavar="IMAGE", help="An example of what is not.")

@@ -4,9 +4,10 @@ from typing import Any
 import click
 
 from brainseek_cli.connection import open_collection
-from brainseek_cli.options import OUTPUT, comma_list, filters
+from brainseek_cli.options import OUTPUT, file_or_id, halves_options, regions_option
 from brainseek_cli.output import format_option, tell
-from brainseek_cli.shapes import cut_options, file_or_id, reading_options, shape_of, show_table, space_option, take_cut
+from brainseek_cli.reports import show_table
+from brainseek_cli.shapes import cut_options, reading_options, shape_of, space_option, take_cut
 
 _BRIEF = ("ad", "dbd", "score", "target", "off_target_um3", "unseen_um3", "ad flies", "dbd flies", "mirrored")
 
@@ -14,9 +15,8 @@ _BRIEF = ("ad", "dbd", "score", "target", "off_target_um3", "unseen_um3", "ad fl
 @click.command("splits")
 @click.argument("name")
 @click.argument("target", metavar="[FILE|IMAGE]", required=False)
-@click.option("--regions", multiple=True, callback=comma_list, metavar="A,B", help="Neuropils as the target.")
-@click.option("--ad", multiple=True, callback=filters, metavar="FIELD=VALUE", help="Which lines exist as an AD half.")
-@click.option("--dbd", multiple=True, callback=filters, metavar="FIELD=VALUE", help="Which exist as a DBD half.")
+@regions_option("Neuropils as the target.")
+@halves_options
 @click.option(
     "--mirror/--no-mirror", default=True, help="Whether the twin on the other side is as good; by default it is."
 )
@@ -33,13 +33,13 @@ def command(name: str, target: str | None, picture: Path | None, limit: int, for
     """
     collection = open_collection(name)
     unit, channel, cut = options.pop("unit"), options.pop("channel"), take_cut(options)
-    options |= {half: {"filters": options[half] or {}} for half in ("ad", "dbd")}
     shape = shape_of(collection, file_or_id(target), cut, unit, channel) if target else None
     result = collection.splits(shape, limit=limit, **options)
     if picture and result.crosses:
         picture.write_bytes(
             collection.cross_picture(result.crosses[0].ad.line, result.crosses[0].dbd.line, shape, **options)
         )
-    show_table(format_, result, "No crosses.", result.notes, _BRIEF)
+    brief = ({column: row[column] for column in _BRIEF} for row in result.rows())
+    show_table(format_, result, "No crosses.", result.notes, brief if format_ == "table" else None)
     if format_ == "table":
         tell(f"Space {result.space}.")

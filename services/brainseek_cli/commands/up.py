@@ -1,8 +1,10 @@
 import click
 
+from brainseek_cli.options import port_option
+
 
 @click.command("up")
-@click.option("--port", type=click.IntRange(1, 65535), help="By default 8750.")
+@port_option
 def command(port: int | None) -> None:
     """Run all services on this machine, in the foreground."""
     from brainseek.settings import load_settings

@@ -6,7 +6,7 @@ import click
 from brainseek_cli.connection import open_collection
 from brainseek_cli.options import choice_options
 from brainseek_cli.output import format_option, tell, warn
-from brainseek_cli.progress import bar, fail_on_rejections, wait_option, wait_until_settled
+from brainseek_cli.progress import bar, fail_on_rejections, job_bar, wait_option, wait_until_settled
 from brainseek_cli.reports import show_plan, tell_of_table
 
 if TYPE_CHECKING:
@@ -27,8 +27,8 @@ def command(
 
     collection = open_collection(name)
     if dry_run:
-        with bar("Reading headers") as advance:
-            plan = collection.survey(place, lambda job: advance(job.progress, 1), **patterns)
+        with job_bar("Reading headers") as on_progress:
+            plan = collection.survey(place, on_progress, **patterns)
         return show_plan(format_, plan, copies=False)
     read = read_table(table) if table else None
     if read:  # first, since it may say which channel to read

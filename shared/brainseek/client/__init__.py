@@ -13,12 +13,13 @@ from brainseek.api.access import SignInLink
 from brainseek.api.collections import CollectionInfo
 from brainseek.client.evaluation import Evaluations
 from brainseek.client.files import Files
-from brainseek.client.handle import AnyPath, send_recipe
+from brainseek.client.handle import send_recipe
 from brainseek.client.images import Images
 from brainseek.client.locate import Locating
 from brainseek.client.models import Models
 from brainseek.client.neurons import Neurons
 from brainseek.client.operations import Operations
+from brainseek.client.sources import AnyPath
 
 __all__ = ["Client", "Collection"]
 

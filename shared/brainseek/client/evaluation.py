@@ -6,7 +6,8 @@ from typing import Literal
 
 from brainseek.api.base import JobInfo
 from brainseek.api.evaluation import EvaluationInfo, EvaluationRequest, ExportRequest, RegionModel
-from brainseek.client.handle import AnyPath, Handle, OnJob
+from brainseek.client.handle import Handle, OnJob
+from brainseek.client.sources import AnyPath
 from brainseek.client.transport import build
 from brainseek.errors import InputError, NotFoundError
 

@@ -19,7 +19,8 @@ from brainseek.api.files import (
     WatchInfo,
 )
 from brainseek.api.images import MetadataChanges
-from brainseek.client.handle import AnyPath, Handle, OnJob, as_upload
+from brainseek.client.handle import Handle, OnJob
+from brainseek.client.sources import AnyPath, as_upload
 from brainseek.client.transport import as_json, build
 
 

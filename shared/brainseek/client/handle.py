@@ -1,23 +1,21 @@
 """What all calls on one collection share."""
 
-import os
-import tempfile
 import time
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
 from pathlib import Path
-from typing import IO, Any, TypeAlias, TypeVar
+from typing import Any, TypeAlias, TypeVar
 from urllib.parse import quote
 
 from pydantic import BaseModel
 
 from brainseek.api.base import JobInfo
 from brainseek.api.collections import CollectionChange, CollectionInfo, NewCollection, SpaceInfo
+from brainseek.client.sources import AnyPath, as_upload
 from brainseek.client.transport import Transport, as_json, build
 from brainseek.errors import BrainSeekError, InputError, UnavailableError
 
 T = TypeVar("T")
-AnyPath: TypeAlias = str | os.PathLike[str]
 OnJob: TypeAlias = Callable[[JobInfo], object]
 
 _OUTAGE_SECONDS = 60  # how long waiting outlasts a server that is away
@@ -78,25 +76,6 @@ def send_recipe(transport: Transport, method: str, path: str, **given: Any) -> C
     with ExitStack() as stack:
         files = {field: stack.enter_context(as_upload(found)) for field, found in paths.items()}
         return transport.call(CollectionInfo, method, path, data={"spec": as_json(spec)}, files=files)
-
-
-@contextmanager
-def as_upload(given: AnyPath) -> Iterator[tuple[str, IO[bytes]]]:
-    """A file for a form. A folder, or a header with the files that it names, goes as one bundle."""
-    from brainseek.intake.bundles import SUFFIX, members_of, write_bundle  # a plain search needs none of this
-
-    path = Path(os.path.abspath(given))  # noqa: PTH100 (a link keeps its own name)
-    if not path.exists():
-        raise InputError(f"There is no file {given}.", cause="not-found")
-    members = members_of(path)
-    if members == [path.name] and path.is_file():
-        with path.open("rb") as file:
-            yield path.name, file
-    else:
-        with tempfile.TemporaryFile() as bundle:
-            write_bundle(bundle, path.parent, members)
-            bundle.seek(0)
-            yield path.name + SUFFIX, bundle
 
 
 def poll(read: Callable[[], T], is_over: Callable[[T], bool], on_progress: Callable[[T], object] | None = None) -> T:

@@ -4,7 +4,8 @@ from pathlib import Path
 from typing import Any
 
 from brainseek.api.images import Facets, ImageChange, ImageInfo, ImagePage, ImageQuery
-from brainseek.client.handle import AnyPath, Handle, escaped
+from brainseek.client.handle import Handle, escaped
+from brainseek.client.sources import AnyPath
 from brainseek.client.transport import build
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from brainseek.client.handle import AnyPath
+from brainseek.client.sources import AnyPath
 from brainseek.errors import InputError
 from brainseek.intake.names import chosen_images, is_chosen, sidecar_keys
 from brainseek.intake.tables import match_rows

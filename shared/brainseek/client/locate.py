@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from typing import Any
 
 from brainseek.api.locate import Axis, LocateRequest, Location
-from brainseek.client.handle import AnyPath
 from brainseek.client.searches import Searches
+from brainseek.client.sources import AnyPath
 from brainseek.client.transport import build
 
 

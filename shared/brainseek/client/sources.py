@@ -1,13 +1,16 @@
-"""Queries that are held in memory, as the files that the server reads. navis neurons are known by their attributes."""
+"""Paths and queries in memory, as the files that the server reads. navis neurons are known by their attributes."""
 
 import io
 import os
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import IO, Any, NamedTuple
+from pathlib import Path
+from typing import IO, Any, NamedTuple, TypeAlias
 
-from brainseek.client.handle import as_upload
 from brainseek.errors import InputError
+
+AnyPath: TypeAlias = str | os.PathLike[str]
 
 _NODE_COLUMNS = ["node_id", "x", "y", "z", "parent_id"]
 
@@ -25,6 +28,25 @@ def opened(query: Any) -> Iterator[Source]:
             yield Source(file, {})
     else:
         yield _in_memory(query)
+
+
+@contextmanager
+def as_upload(given: AnyPath) -> Iterator[tuple[str, IO[bytes]]]:
+    """A file for a form. A folder, or a header with the files that it names, goes as one bundle."""
+    from brainseek.intake.bundles import SUFFIX, members_of, write_bundle  # a plain search needs none of this
+
+    path = Path(os.path.abspath(given))  # noqa: PTH100 (a link keeps its own name)
+    if not path.exists():
+        raise InputError(f"There is no file {given}.", cause="not-found")
+    members = members_of(path)
+    if members == [path.name] and path.is_file():
+        with path.open("rb") as file:
+            yield path.name, file
+    else:
+        with tempfile.TemporaryFile() as bundle:
+            write_bundle(bundle, path.parent, members)
+            bundle.seek(0)
+            yield path.name + SUFFIX, bundle
 
 
 def _in_memory(query: Any) -> Source:
