@@ -42,6 +42,8 @@ def create(name: str, **recipe: Any) -> None:
 @wait_option
 def change(name: str, wait: bool, **recipe: Any) -> None:
     """Change the atlas, channels, methods or settings. Searches go on while it is reindexed."""
+    if not any(recipe.values()):
+        raise click.UsageError("Give at least one option to change.")
     collection = open_collection(name)
     warn(collection.change(**_resolved(**recipe)).warnings)
     if wait:

@@ -1,10 +1,10 @@
 import os
-import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
+from brainseek_cli.browser import open_in_browser
 from brainseek_cli.options import port_option
 from brainseek_cli.output import tell
 from brainseek_cli.progress import wait_until_settled
@@ -22,8 +22,6 @@ _QUERY = "SIM000_0.tif"
 @click.option("--browser/--no-browser", default=True, help="Whether to open the web app.")
 def command(port: int | None, browser: bool) -> None:
     """Start everything, index some simulated brains, search them, and keep serving."""
-    import webbrowser
-
     from brainseek.settings import load_settings
     from brainseek_cli.local import announce, running
 
@@ -38,9 +36,8 @@ def command(port: int | None, browser: bool) -> None:
         click.echo("\nThese images are simulated. The first hits are the other flies of the query's line.")
         click.echo(f"To search by a neuron, try the files in {settings.home / 'demo' / 'neurons'}.\n")
         link = announce(client, settings)
-        # Without a screen, Python would start a text browser in this terminal.
-        if browser and (sys.platform == "darwin" or {"DISPLAY", "WAYLAND_DISPLAY", "BROWSER"} & os.environ.keys()):
-            webbrowser.open(link)
+        if browser:
+            open_in_browser(link)
         supervisor.wait()
 
 

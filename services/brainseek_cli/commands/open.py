@@ -1,5 +1,6 @@
 import click
 
+from brainseek_cli.browser import open_in_browser
 from brainseek_cli.connection import connect
 
 
@@ -7,8 +8,6 @@ from brainseek_cli.connection import connect
 @click.option("--print", "only_print", is_flag=True, help="Only print the link, for a browser elsewhere.")
 def command(only_print: bool) -> None:
     """Open the web app, signed in."""
-    import webbrowser
-
     click.echo(link := connect().sign_in_link())
     if not only_print:
-        webbrowser.open(link)
+        open_in_browser(link)

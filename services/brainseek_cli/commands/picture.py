@@ -27,6 +27,8 @@ def command(
     In an overlay the image is green, and the query is white where it matched, magenta where it did not, and blue where
     the fly was not imaged.
     """
+    if not (image or shape):
+        raise click.UsageError("Give an IMAGE, or --shape, or both.")
     collection = open_collection(name)
     if options.pop("original"):
         if not image or shape or slab or options["view"] != "front":

@@ -1,13 +1,18 @@
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
+from brainseek.errors import NotFoundError
 from brainseek_cli.connection import open_collection
 from brainseek_cli.options import EXISTING, comparison_options, file_or_id, selection_options
 from brainseek_cli.output import format_option
 from brainseek_cli.reports import show_hits
 from brainseek_cli.shapes import cut_options, reading_options, shape_of, space_option, take_cut
+
+if TYPE_CHECKING:
+    from brainseek.api.tables import Hits
+    from brainseek.client import Collection
 
 
 @click.command("search")
@@ -31,25 +36,43 @@ from brainseek_cli.shapes import cut_options, reading_options, shape_of, space_o
 @click.option("--limit", default=20, show_default=True)
 @click.option("--offset", default=0)
 @format_option
-def command(
-    name: str, query: str | None, per_line: bool, mask: bool, avoid: Path | None, format_: str, **options: Any
-) -> None:
+def command(name: str, query: str | None, per_line: bool, format_: str, **options: Any) -> None:
     """Find the images most like an image or a file, or those that contain a neuron.
 
     An existing file is taken before an id. An SWC file, a colour-depth MIP or a mask selects the neuron search.
     """
-    collection = open_collection(name)
-    unit, channel, cut = options.pop("unit"), options.pop("channel"), take_cut(options)
-    options["group_by"] = "line" if per_line else options["group_by"]
-    options["avoid"] = collection.shape(avoid, unit=unit)
+    if not (query or options["line"] or options["like"]):
+        raise click.UsageError("Give a FILE or an IMAGE to search with, or --line, or --like.")
     given = file_or_id(query) if query else None
+    options["group_by"] = "line" if per_line else options["group_by"]
+    try:
+        result = _search(open_collection(name), given, **options)
+    except NotFoundError as error:
+        if isinstance(given, str) and f"no image {given!r}" in str(error):
+            raise NotFoundError(f"There is no file {given}. {error}") from error
+        raise
+    show_hits(format_, result, options["offset"], breakdown=options["breakdown"])
+
+
+def _search(
+    collection: "Collection",
+    given: Path | str | None,
+    mask: bool,
+    unit: str | None,
+    channel: int | None,
+    avoid: Path | None,
+    **options: Any,
+) -> "Hits":
+    cut = take_cut(options)
+    options["avoid"] = collection.shape(avoid, unit=unit)
+    if not isinstance(given, Path) and (mask or channel is not None or (unit and not avoid)):
+        wrong = f", and there is no file {given}" if given else ""
+        raise click.UsageError(f"--mask, --channel and --unit say how to read a FILE{wrong}.")
     if given and cut and (isinstance(given, str) or collection.info().space):
-        result = collection.search(shape=shape_of(collection, given, cut, unit, channel), **options)
-    elif isinstance(given, Path):
+        return collection.search(shape=shape_of(collection, given, cut, unit, channel), **options)
+    if isinstance(given, Path):
         kind = "mask" if mask else None
-        result = collection.search_file(given, kind=kind, unit=unit, channel=channel, **cut, **options)
-    elif cut:
+        return collection.search_file(given, kind=kind, unit=unit, channel=channel, **cut, **options)
+    if cut:
         raise click.UsageError("A box, an outline or a path needs a FILE or an IMAGE to cut.")
-    else:
-        result = collection.search(given, **options)
-    show_hits(format_, result, options["offset"])
+    return collection.search(given, **options)

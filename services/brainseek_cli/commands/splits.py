@@ -31,6 +31,8 @@ def command(name: str, target: str | None, picture: Path | None, limit: int, for
 
     The target is an SWC file, a mask, a colour-depth MIP, a part of an image, or --regions.
     """
+    if bool(target) == bool(options["regions"]):
+        raise click.UsageError("Give one target: a FILE, an IMAGE to cut, or --regions.")
     collection = open_collection(name)
     unit, channel, cut = options.pop("unit"), options.pop("channel"), take_cut(options)
     shape = shape_of(collection, file_or_id(target), cut, unit, channel) if target else None

@@ -26,13 +26,15 @@ def command(
     from brainseek.metadata import read_table
 
     collection = open_collection(name)
+    read = read_table(table) if table else None
+    warn(read.warnings if read else ())
     if dry_run:
         with job_bar("Reading headers") as on_progress:
             plan = collection.survey(place, on_progress, **patterns)
+        if read and any("channel" in fields for fields in read.rows.values()):
+            warn([f"A dry run knows the table's channels only after `brainseek image annotate {name} {table}`."])
         return show_plan(format_, plan, copies=False)
-    read = read_table(table) if table else None
     if read:  # first, since it may say which channel to read
-        warn(read.warnings)
         unmatched = collection.annotate(read.rows).unmatched
     number = collection.watch(place, **patterns).number
     tell(f"Watching {place}.")

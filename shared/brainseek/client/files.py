@@ -1,5 +1,6 @@
 """Getting files into a collection."""
 
+import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -30,6 +31,8 @@ class Files(Handle):
         from brainseek.client.local import find_local
 
         found = find_local(paths if isinstance(paths, Iterable) and not isinstance(paths, str) else [paths], **choice)
+        for warning in found.warnings:
+            warnings.warn(warning, stacklevel=2)
         if found.unmatched:
             self.annotate(found.unmatched)
         return [

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, Self, TypeVar
@@ -32,8 +32,10 @@ _ERRORS = {
 
 class Transport:
     def __init__(self, url: str | None = None, key: str | None = None) -> None:
-        self.url = (url or home.server_url()).rstrip("/")
-        self._key = key or home.api_key(self.url)
+        self.url = _checked_url(url or home.server_url())
+        self._key = (key or home.api_key(self.url) or "").strip()
+        if not (self._key.isascii() and self._key.isprintable()):
+            raise errors.InputError("The API key has a character that no key has. Copy it again, without quotes.")
 
     def __enter__(self) -> Self:
         return self
@@ -76,7 +78,7 @@ class Transport:
             options |= {"content": as_json(body), "headers": {"Content-Type": "application/json"}}
         try:
             with self._http.stream(method, path, **options) as response:
-                if response.is_error:
+                if not response.is_success:
                     raise _error_of(response)
                 yield response
         except httpx.TransportError as error:
@@ -90,6 +92,15 @@ def build(model: type[ModelT], **given: Any) -> ModelT:
         return model(**{name: value for name, value in given.items() if value is not None})
     except ValidationError as error:
         raise errors.InputError(explain_invalid(error.errors())) from error
+
+
+def _checked_url(given: str) -> str:
+    """Without the fragment that an address copied from the web app has."""
+    with suppress(httpx.InvalidURL):
+        url = httpx.URL(given.strip())
+        if url.scheme in ("http", "https") and url.host:
+            return str(url.copy_with(query=None, fragment=None)).rstrip("/")
+    raise errors.InputError(f"{given!r} is no server's address. Write BRAINSEEK_URL as http://HOST:PORT.")
 
 
 def as_json(body: BaseModel) -> str:

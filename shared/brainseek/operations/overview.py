@@ -20,6 +20,8 @@ from brainseek.operations import facts, presence
 from brainseek.operations.installation import MARK
 from brainseek.status import collection_info, generation_info
 
+_FAULTS = ("internal", "worker-lost")  # a job that ended otherwise refused its input, as it should
+
 
 def availability(backend: Backend) -> dict[str, bool]:
     found = {"catalog": False, "objects": False, "redis": False}
@@ -54,6 +56,7 @@ def _queues(session: Session, now: float) -> list[QueueInfo]:
     groups = (
         select(Job.state, Job.queue, func.count(), func.min(Job.created_at))
         .where(Job.state.in_((*ledger.UNFINISHED, JobState.FAILED)))
+        .where((Job.state != JobState.FAILED) | Job.cause.in_(_FAULTS))
         .group_by(Job.state, Job.queue)
     )
     for state, name, count, oldest in session.execute(groups):
