@@ -4,8 +4,8 @@ from typing import Any
 import click
 
 from brainseek_cli.connection import open_collection
-from brainseek_cli.options import OUTPUT, numbers
-from brainseek_cli.shapes import cut_options, file_or_id, reading_options, shape_of, take_cut
+from brainseek_cli.options import OUTPUT, file_or_id, numbers
+from brainseek_cli.shapes import cut_options, reading_options, shape_of, take_cut
 
 
 @click.command("picture")
@@ -27,6 +27,8 @@ def command(
     In an overlay the image is green, and the query is white where it matched, magenta where it did not, and blue where
     the fly was not imaged.
     """
+    if not (image or shape):
+        raise click.UsageError("Give an IMAGE, or --shape, or both.")
     collection = open_collection(name)
     if options.pop("original"):
         if not image or shape or slab or options["view"] != "front":

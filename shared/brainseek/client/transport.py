@@ -2,8 +2,8 @@
 
 import json
 from collections.abc import Iterator
-from contextlib import contextmanager
-from functools import cache
+from contextlib import contextmanager, suppress
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
@@ -32,21 +32,31 @@ _ERRORS = {
 
 class Transport:
     def __init__(self, url: str | None = None, key: str | None = None) -> None:
-        self.url = (url or home.server_url()).rstrip("/")
-        key = key or home.api_key(self.url)
-        self._http = httpx.Client(
-            base_url=f"{self.url}/v1",
-            headers={"Authorization": f"Bearer {key}"} if key else {},
-            timeout=httpx.Timeout(900, connect=10),
-            verify=not self.url.startswith("http://"),  # loading certificates takes longer than a search
-            trust_env=not home.is_local(self.url),  # a proxy must not see the key
-        )
+        self.url = _checked_url(url or home.server_url())
+        self._key = (key or home.api_key(self.url) or "").strip()
+        if not (self._key.isascii() and self._key.isprintable()):
+            raise errors.InputError("The API key has a character that no key has. Copy it again, without quotes.")
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._http.close()
+        self.close()
+
+    def close(self) -> None:
+        """Ends the connections. A later call opens new ones."""
+        if opened := vars(self).pop("_http", None):
+            opened.close()
+
+    @cached_property
+    def _http(self) -> httpx.Client:
+        return httpx.Client(
+            base_url=f"{self.url}/v1",
+            headers={"Authorization": f"Bearer {self._key}"} if self._key else {},
+            timeout=httpx.Timeout(900, connect=10),
+            verify=not self.url.startswith("http://"),  # loading certificates takes longer than a search
+            trust_env=not home.is_local(self.url),  # a proxy must not see the key
+        )
 
     def request(self, method: str, path: str, body: BaseModel | None = None, **options: Any) -> httpx.Response:
         """`path` is below /v1, and `options` are those of httpx."""
@@ -68,7 +78,7 @@ class Transport:
             options |= {"content": as_json(body), "headers": {"Content-Type": "application/json"}}
         try:
             with self._http.stream(method, path, **options) as response:
-                if response.is_error:
+                if not response.is_success:
                     raise _error_of(response)
                 yield response
         except httpx.TransportError as error:
@@ -82,6 +92,15 @@ def build(model: type[ModelT], **given: Any) -> ModelT:
         return model(**{name: value for name, value in given.items() if value is not None})
     except ValidationError as error:
         raise errors.InputError(explain_invalid(error.errors())) from error
+
+
+def _checked_url(given: str) -> str:
+    """Without the fragment that an address copied from the web app has."""
+    with suppress(httpx.InvalidURL):
+        url = httpx.URL(given.strip())
+        if url.scheme in ("http", "https") and url.host:
+            return str(url.copy_with(query=None, fragment=None)).rstrip("/")
+    raise errors.InputError(f"{given!r} is no server's address. Write BRAINSEEK_URL as http://HOST:PORT.")
 
 
 def as_json(body: BaseModel) -> str:
