@@ -4,9 +4,9 @@ import os
 import subprocess
 import sys
 
-SELF_CONTAINED = ["formats", "projections", "pattern", "ingest", "scale"]
+SELF_CONTAINED = ["formats", "projections", "pattern", "ingest", "scale --images=1000", "scale"]
 ON_REFERENCE_DATA = ["cooccurrence", "gift"]
 
 for name in sys.argv[1:] or SELF_CONTAINED + (ON_REFERENCE_DATA if os.environ.get("BRAINSEEK_REFERENCE_DIR") else []):
     print(f"\n# {name}\n", flush=True)
-    subprocess.run([sys.executable, "-m", f"benchmarks.{name}"], check=True)
+    subprocess.run([sys.executable, "-m", *f"benchmarks.{name}".split()], check=True)

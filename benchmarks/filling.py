@@ -35,11 +35,15 @@ def image_name(number: int) -> str:
     return f"{number // 1000:03}/fly{number:06}.nrrd"
 
 
+def backend_of(home: Path) -> Backend:
+    return Backend(Settings(home=home, redis_url=f"unix://{home}/no-cache"))
+
+
 class Filler:
     """Each image gets an empty file in the watched folder `place`, so that listings are as long as real ones."""
 
     def __init__(self, home: Path, collection: str, place: Path) -> None:
-        self.backend = Backend(Settings(home=home, redis_url=f"unix://{home}/no-cache"))
+        self.backend = backend_of(home)
         self.collection, self.place = collection, place
         with self.backend.catalog.write() as session:
             self.recipe = Recipe(**lock_collection(session, collection).recipe)

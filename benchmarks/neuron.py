@@ -14,10 +14,11 @@ from pathlib import Path
 import numpy as np
 from sqlalchemy import insert, select
 
+from benchmarks.filling import backend_of
+from benchmarks.processes import cpu_seconds
 from benchmarks.splits import KnownScreen, read_screen, screen_parser
 from benchmarks.timing import best_times
 from brainseek.arrays import Array, Arrays
-from brainseek.backend import Backend
 from brainseek.catalog.tables import Collection, Generation, Image
 from brainseek.imaging.anatomy import anatomy
 from brainseek.imaging.blocks import over_neighbours
@@ -28,7 +29,6 @@ from brainseek.methods.base import Matrix, best_rows
 from brainseek.methods.neuron import Neuron, NeuronModel
 from brainseek.methods.neuron.scoring import score_shape
 from brainseek.methods.neuron.stencil import stencil_of
-from brainseek.settings import Settings
 from brainseek_model.encoding import SEGMENT_ROWS
 from tests.support.stack import Stack
 
@@ -48,7 +48,7 @@ def moved_copies(screen: KnownScreen, rows: range) -> list[Arrays]:
 
 def fill(home: Path, matrix: Matrix) -> None:
     """Turns a collection of one image into one with an image, named by its number, for each row of the matrix."""
-    backend = Backend(Settings(home=home, redis_url=f"unix://{home}/no-cache"))
+    backend = backend_of(home)
     with backend.catalog.write() as session:
         collection, generation = session.scalars(select(Collection)).one(), session.scalars(select(Generation)).one()
         first = session.execute(select(Image.__table__)).mappings().one()
@@ -92,7 +92,7 @@ def cpu_of(stack: Stack, run: Callable[[], object]) -> float:
     service = stack.child("brainseek_query")
 
     def used() -> float:
-        return time.process_time() + sum(service.cpu_times()[:2])
+        return time.process_time() + cpu_seconds(service)
 
     start = used()
     run()

@@ -9,8 +9,11 @@ from pathlib import Path
 
 from benchmarks import serving
 from benchmarks.atlas import full_size_atlas
+from benchmarks.features import report_interfaces, report_jobs
 from benchmarks.filling import Filler, image_name
 from benchmarks.ingest import DEFAULT_PACE, feature_job
+from benchmarks.processes import peak_gb
+from benchmarks.timing import median_seconds
 from brainseek.client import Collection
 from brainseek.errors import NotFoundError
 from brainseek.simulation import Screen
@@ -19,12 +22,6 @@ from tests.support.stack import Stack
 from tests.support.writers import save
 
 ARRIVALS = 5
-
-
-def peak_gb(stack: Stack, word: str) -> float:
-    """The process's highest resident memory, mapped files included."""
-    status = Path(f"/proc/{stack.child(word).pid}/status").read_text()
-    return int(status.partition("VmHWM:")[2].split()[0]) * 1024 / 1e9
 
 
 def arrival_seconds(stack: Stack, flies: Collection, s3: S3, volume: Path) -> float:
@@ -41,7 +38,7 @@ def arrival_seconds(stack: Stack, flies: Collection, s3: S3, volume: Path) -> fl
     for key in (f"{bucket}-{number}.nrrd" for number in range(ARRIVALS)):
         flies.annotate({key: {"line": Path(key).stem}})
         s3.client.fput_object(bucket, key, str(volume))
-        times.append(serving.median_seconds(partial(arrive, key), 1))
+        times.append(median_seconds(partial(arrive, key), 1))
     flies.unwatch(watch.number)
     return sorted(times)[len(times) // 2]
 
@@ -52,13 +49,14 @@ def measure(stack: Stack, s3: S3, scratch: Path, *, usual: bool) -> dict[str, fl
         flies.search(image_name(0))
         seconds = {"start-up, to the first search": time.perf_counter() - start}
         flies.wait()
-        seconds["a listing with nothing new"] = serving.median_seconds(lambda: _list(flies, scratch / "watched"), 1)
+        seconds["a listing with nothing new"] = median_seconds(lambda: _list(flies, scratch / "watched"), 1)
         seconds |= serving.in_process(stack, flies, with_faiss=usual)
         seconds["from an event to searchable"] = arrival_seconds(stack, flies, s3, scratch / "drawn.nrrd")
-        serving.report_clients(stack, flies)
+        report_interfaces(stack, flies, scratch / "drawn.swc", scratch / "drawn.nrrd")
         if usual:
+            report_jobs(stack, flies, scratch)
             serving.report_http(stack, flies, seconds["whole brain"])
-        print(f"The query service's peak memory: {peak_gb(stack, 'brainseek_query'):.1f} GB")
+        print(f"The query service's peak memory: {peak_gb(stack.child('brainseek_query')):.1f} GB")
     return seconds
 
 
@@ -75,9 +73,10 @@ def fill(stack: Stack, scratch: Path, images: int) -> None:
     filler = Filler(stack.home, "flies", place)
     filler.describe(images)
     save("nrrd", scratch, "drawn", Screen(filler.space).fly(0, 0), filler.space.grid.voxel_um)
+    (scratch / "drawn.swc").write_text(Screen(filler.space).skeleton(0))
     with stack:
-        refit = serving.median_seconds(flies.wait, 1)
-        memory = peak_gb(stack, "--queues=long")
+        refit = median_seconds(flies.wait, 1)
+        memory = peak_gb(stack.child("--queues=long"))
         print(f"{images:,} images: fitting and encoding all three methods takes {refit:.0f} s and {memory:.1f} GB")
 
 
@@ -86,7 +85,7 @@ def main(images: int, scratch: Path, s3: S3) -> None:
     fill(stack, scratch, images)
     filler = Filler(stack.home, "flies", scratch / "watched")
     job = partial(feature_job, stack.home / "objects", filler.recipe, scratch / "drawn.nrrd")
-    print(f"The feature job: {1000 * serving.median_seconds(job, 5):.0f} ms")
+    print(f"The feature job: {1000 * median_seconds(job, 5):.0f} ms")
     usual = measure(stack, s3, scratch, usual=True)
     for name, seconds in usual.items():
         against = f"{seconds / usual['faiss']:6.2f} of faiss" if name in serving.SEARCHES else ""
@@ -100,6 +99,6 @@ def main(images: int, scratch: Path, s3: S3) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--images", type=int, default=40_000)
+    parser.add_argument("--images", type=int, default=40_000, help="at least 1,000")
     with tempfile.TemporaryDirectory() as folder, S3() as server:
         main(parser.parse_args().images, Path(folder), server)

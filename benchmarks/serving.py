@@ -1,8 +1,6 @@
 """What searching a running collection costs, through each interface."""
 
 import itertools
-import statistics
-import subprocess
 import sys
 import threading
 import time
@@ -15,17 +13,19 @@ from http.client import HTTPConnection
 import faiss
 import numpy as np
 import psutil
+from threadpoolctl import threadpool_limits
 
-from benchmarks.filling import image_name
+from benchmarks.filling import backend_of, image_name
+from benchmarks.processes import cpu_seconds
 from benchmarks.timing import best_times
 from brainseek.api.search import SearchRequest
-from brainseek.backend import Backend
 from brainseek.client import Collection
+from brainseek.client.handle import poll
 from brainseek.search.index import Index
 from brainseek.search.searching import search
-from brainseek.settings import Settings
+from brainseek_query.context import SEARCH_THREADS
 from tests.support.servers import eventually, free_port
-from tests.support.stack import BRAINSEEK, Stack
+from tests.support.stack import Stack
 
 CLIENTS = 8
 SEARCHES = {
@@ -42,18 +42,9 @@ def requests_of(options: dict, count: int = 40) -> list[SearchRequest]:
     return [SearchRequest(image=image_name(7 * number), **options) for number in range(count)]
 
 
-def median_seconds(run: Callable[[], object], rounds: int = 9) -> float:
-    def timed() -> float:
-        start = time.perf_counter()
-        run()
-        return time.perf_counter() - start
-
-    return statistics.median(timed() for _ in range(rounds))
-
-
 def in_process(stack: Stack, flies: Collection, *, with_faiss: bool) -> dict[str, float]:
     """The CPU seconds of each kind of search, from the request to its hits, and of faiss on the default's features."""
-    index = Index(Backend(Settings(home=stack.home, redis_url=f"unix://{stack.home}/no-cache")), flies.name)
+    index = Index(backend_of(stack.home), flies.name)
     work = {kind: [partial(search, index, each) for each in requests_of(options)] for kind, options in SEARCHES.items()}
     if with_faiss:
         view = index.view()
@@ -83,7 +74,7 @@ def under_load(
                 latencies.append(time.perf_counter() - start)
         return latencies
 
-    before = sum(server.cpu_times()[:2])
+    before = cpu_seconds(server)
     with ThreadPoolExecutor(CLIENTS) as pool:
         clients = [pool.submit(client) for _ in range(CLIENTS)]
         try:
@@ -91,7 +82,7 @@ def under_load(
         finally:
             over.set()
     latencies = [latency for done in clients for latency in done.result()]
-    return (sum(server.cpu_times()[:2]) - before) / len(latencies), latencies
+    return (cpu_seconds(server) - before) / len(latencies), latencies
 
 
 @contextmanager
@@ -107,39 +98,28 @@ def empty_route() -> Iterator[tuple[psutil.Process, int]]:
         server.terminate()
 
 
+def concurrent_cpu(stack: Stack, flies: Collection) -> float:
+    """The CPU seconds of a search without the API, on as many threads as the query service searches on."""
+    run, requests = partial(search, Index(backend_of(stack.home), flies.name)), requests_of({})
+    with threadpool_limits(1), ThreadPoolExecutor(SEARCH_THREADS) as pool:
+        list(pool.map(run, requests))
+        start = time.process_time()
+        count = len(list(pool.map(run, requests * 25)))
+    return (time.process_time() - start) / count
+
+
 def report_http(stack: Stack, flies: Collection, search_cpu: float) -> None:
     load = partial(under_load, stack.child("brainseek_query"), stack.port, f"/v1{flies.path}/search", stack.key)
     with empty_route() as (server, port):
         empty, _ = under_load(server, port, "/", "", partial(time.sleep, 3))
     cpu, calm = load(partial(time.sleep, 6))
     print(f"{CLIENTS} clients: {len(calm) / 6:.0f} searches a second, median {1000 * np.median(calm):.1f} ms")
-    print(f"  server CPU per search {1000 * cpu:.2f} ms, of which the API adds {1000 * (cpu - search_cpu):.2f} ms:")
-    print(f"  {(cpu - search_cpu) / empty:.1f} times an empty route's {1000 * empty:.2f} ms")
+    print(f"  server CPU per search {1000 * cpu:.2f} ms, and per request to an empty route {1000 * empty:.2f} ms")
+    for where, bare in {"alone": search_cpu, f"on {SEARCH_THREADS} threads": concurrent_cpu(stack, flies)}.items():
+        print(f"  the API adds {1000 * (cpu - bare):.2f} ms to a search {where}: {(cpu - bare) / empty:.1f} times that")
     refit = flies.refit()
-    _, busy = load(partial(time.sleep, 30))  # far less than a refit of 40,000 images takes
+    until = time.monotonic() + 30
+    _, busy = load(partial(poll, partial(flies.job, refit.id), lambda job: job.result or time.monotonic() > until))
     p99 = np.quantile(busy, 0.99)
     print(f"  during a refit: p99 {1000 * p99:.1f} ms, {p99 / np.median(calm):.1f} times that median")
     flies.wait_for(refit)
-
-
-def report_clients(stack: Stack, flies: Collection) -> None:
-    def command(*words: str) -> float:
-        return median_seconds(partial(subprocess.run, words, env=stack.environment, capture_output=True, check=True))
-
-    floor = command(sys.executable, "-c", "import httpx")
-    print(f"Python that only imports httpx: {1000 * floor:.0f} ms")
-    for words in (["--help"], ["search", flies.name, image_name(0)]):
-        seconds = command(*BRAINSEEK, *words)
-        print(f"  brainseek {words[0]}: {1000 * seconds:.0f} ms, {seconds / floor:.1f} times that")
-    calls = {
-        "search": partial(flies.search, image_name(0)),
-        "search for 1,000 hits": partial(flies.search, image_name(0), limit=1000),
-        "a page of the gallery": partial(flies.images, limit=100, offset=300),
-        "find by id or line": partial(flies.images, "l00012"),
-        "facets": flies.facets,
-        "an image's page": partial(flies.image, image_name(0)),
-        "a preview": partial(flies.preview, image_name(0), "thumb"),
-        "anatomical search": partial(flies.anatomy, "AL > 0.1% and not MB > 5%"),
-        "the collection's state": flies.info,
-    }
-    print("Python client: " + "; ".join(f"{name} {1000 * median_seconds(call):.1f} ms" for name, call in calls.items()))

@@ -1,6 +1,9 @@
-"""CPU time of several ways to do one job, measured side by side on one thread."""
+"""Timing a call: by the clock, or in CPU time on one thread and side by side with other ways to do its job."""
 
+import gc
+import statistics
 import time
+import timeit
 import tracemalloc
 from collections.abc import Callable, Mapping
 
@@ -31,6 +34,10 @@ def compare(title: str, contenders: Mapping[str, Callable[[], object]], rounds: 
     for name, seconds in times.items():
         table.add_row(name, f"{1000 * seconds:8.2f}", f"{seconds / first:6.2f}")
     Console(markup=False, highlight=False).print(title, table, "")
+
+
+def median_seconds(run: Callable[[], object], rounds: int = 9) -> float:
+    return statistics.median(timeit.repeat(run, gc.enable, repeat=rounds, number=1))
 
 
 def peak_bytes(run: Callable[[], object]) -> int:

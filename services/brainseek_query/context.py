@@ -23,14 +23,16 @@ from brainseek_query.gatekeeper import Gatekeeper, check_may_use
 
 ModelT = TypeVar("ModelT", bound=BaseModel)
 
+# More searches at once would only pass the interpreter's lock around, and push each other out of the cache.
+SEARCH_THREADS = min(4, os.cpu_count() or 1)
+
 
 class Services:
     def __init__(self, backend: Backend) -> None:
         self.backend = backend
         self.indexes = Indexes(backend)
         self.gatekeeper = Gatekeeper(backend)
-        # More searches at once would only pass the interpreter's lock around, and push each other out of the cache.
-        self.searching = CapacityLimiter(min(4, os.cpu_count() or 1))
+        self.searching = CapacityLimiter(SEARCH_THREADS)
 
 
 @dataclass(frozen=True)
