@@ -1,3 +1,5 @@
+import tracemalloc
+
 import numpy as np
 import pytest
 
@@ -19,6 +21,23 @@ def refusal():
         with pytest.raises(InputError, match=message) as caught:
             read_volume(path)
         return caught.value.cause
+
+    return cause_of
+
+
+@pytest.fixture
+def early_refusal(refusal):
+    """Likewise, for a file that must be refused before it has taken 4 MiB."""
+
+    def cause_of(path):
+        refusal(path)  # loads the libraries
+        tracemalloc.start()
+        try:
+            cause = refusal(path)
+            assert tracemalloc.get_traced_memory()[1] < 2**22
+        finally:
+            tracemalloc.stop()
+        return cause
 
     return cause_of
 

@@ -2,7 +2,6 @@ import gzip
 import struct
 import subprocess
 import sys
-import tracemalloc
 import zlib
 
 import numpy as np
@@ -48,15 +47,9 @@ def test_the_largest_real_volume_is_within_the_limits(tmp_path):
         (lambda: b"raw_image_stack_by_hpengL" + struct.pack("<h4i", 2, 2**30, 4, 4, 1), "too-large"),
     ],
 )
-def test_a_header_that_does_not_fit_its_body_is_refused_before_memory_is_taken(content, cause, tmp_path, refusal):
+def test_a_header_that_does_not_fit_its_body_is_refused_before_memory_is_taken(content, cause, tmp_path, early_refusal):
     (path := tmp_path / "image").write_bytes(content())
-    refusal(path)  # loads the libraries
-    tracemalloc.start()
-    try:
-        assert refusal(path) == cause
-        assert tracemalloc.get_traced_memory()[1] < 2**22
-    finally:
-        tracemalloc.stop()
+    assert early_refusal(path) == cause
 
 
 def test_an_endless_header_is_refused(tmp_path):

@@ -1,3 +1,6 @@
+import struct
+from functools import partial
+
 import imagecodecs
 import numpy as np
 import pydicom
@@ -7,6 +10,13 @@ from pydicom.encaps import encapsulate
 
 from brainseek.imaging.formats import dicom, read_volume
 from tests.support.writers import save
+
+ENCODERS = {
+    uid.JPEGExtended12Bit: partial(imagecodecs.jpeg8_encode, level=100, bitspersample=12),
+    uid.JPEGLosslessSV1: partial(imagecodecs.ljpeg_encode, bitspersample=16),
+    uid.JPEGLSLossless: imagecodecs.jpegls_encode,
+    uid.JPEG2000Lossless: partial(imagecodecs.jpeg2k_encode, codecformat="j2k"),
+}
 
 
 @pytest.fixture
@@ -74,12 +84,28 @@ def test_the_frames_of_an_enhanced_file_are_sorted_by_position(tmp_path, voxels)
     assert read_volume(path).header.voxel_size_um_zyx == (3000, 500, 250)
 
 
-def test_lossless_jpeg(series, voxels):
-    file = pydicom.dcmread(path := slice_at(series, 4))
-    file.PixelData = encapsulate([imagecodecs.ljpeg_encode(voxels[0, 4], bitspersample=16)])
-    file["PixelData"].VR, file.file_meta.TransferSyntaxUID = "OB", uid.JPEGLosslessSV1
+def put_frames(path, syntax, frames):
+    file = pydicom.dcmread(path)
+    file.PixelData = encapsulate(frames)
+    file["PixelData"].VR, file.file_meta.TransferSyntaxUID = "OB", syntax
     file.save_as(path)
-    np.testing.assert_array_equal(read_volume(series).voxels, voxels[:1])
+    return path
+
+
+@pytest.mark.parametrize("syntax", ENCODERS)
+def test_a_jpeg_frame_is_read_only_at_the_size_that_the_tags_give(syntax, series, voxels, early_refusal):
+    encode, path = ENCODERS[syntax], slice_at(series, 4)
+    put_frames(path, syntax, [encode(voxels[0, 4])])
+    np.testing.assert_allclose(read_volume(series).voxels, voxels[:1], atol=2 * (syntax == uid.JPEGExtended12Bit))
+    assert early_refusal(put_frames(path, syntax, [encode(np.zeros((2048, 2048), np.uint16))])) == "too-large"
+    assert early_refusal(put_frames(path, syntax, [encode(voxels[0, 4])] * 2)) == "too-large"
+    assert early_refusal(put_frames(path, syntax, [encode(voxels[0, 4, :3])])) == "unreadable"
+
+
+def test_an_rle_frame_that_outgrows_its_size_is_refused(series, early_refusal):
+    runs = b"\x81\0" * 2**16
+    frame = struct.pack("<3I52x", 2, 64, 64 + len(runs)) + 2 * runs
+    assert early_refusal(put_frames(slice_at(series, 0), uid.RLELossless, [frame])) == "too-large"
 
 
 def test_a_deflated_file_is_read_up_to_its_limit(series, voxels, monkeypatch, refusal):

@@ -1,9 +1,11 @@
+import gzip
 import json
 
 import numcodecs
 import numpy as np
 import pytest
 import zarr
+from zarr.codecs import BloscCodec, Crc32cCodec, GzipCodec, TransposeCodec, ZstdCodec
 
 from brainseek.imaging.formats import read_header, read_volume
 from tests.support.writers import save
@@ -53,12 +55,48 @@ def test_a_cut_blosc_chunk_is_refused(path, refusal):
 
 
 @pytest.mark.parametrize("codec", ["blosc", "zstd", "gzip", "lz4", "zlib", "bz2"])
-def test_a_chunk_that_outgrows_its_size_is_refused(codec, tmp_path, voxels, refusal):
+def test_a_chunk_that_outgrows_its_size_is_refused(codec, tmp_path, voxels, early_refusal):
     codec = numcodecs.get_codec({"id": codec})
     path = save("ome-zarr-0.4", tmp_path, "fly", voxels, (1, 1, 1), compressors=codec)
     np.testing.assert_array_equal(read_volume(path).voxels, voxels)
-    (path / "0/0.0.0.0.0").write_bytes(codec.encode(bytes(2**20)))
-    assert refusal(path) == "too-large"
+    (path / "0/0.0.0.0.0").write_bytes(codec.encode(bytes(2**24)))
+    assert early_refusal(path) == "too-large"
+
+
+def test_a_chunk_that_understates_its_size_is_refused(tmp_path, voxels, early_refusal):
+    path = save("ome-zarr-0.4", tmp_path, "fly", voxels, (1, 1, 1), compressors=numcodecs.GZip())
+    (path / "0/0.0.0.0.0").write_bytes(gzip.compress(bytes(2**24)) + gzip.compress(b"0"))
+    assert early_refusal(path) == "too-large"
+
+
+@pytest.mark.parametrize("codec", [BloscCodec(), GzipCodec(), ZstdCodec()])
+def test_a_chunk_in_a_shard_that_outgrows_its_size_is_refused(codec, tmp_path, voxels, early_refusal):
+    def in_one_chunk(name, voxels):
+        shape = (1, *voxels.shape)
+        return save("ome-zarr", tmp_path, name, voxels, (1, 1, 1), chunks=shape, shards=shape, compressors=codec)
+
+    path = in_one_chunk("fly", voxels)
+    np.testing.assert_array_equal(read_volume(path).voxels, voxels)
+    (in_one_chunk("large", np.ones((1, 8, 1024, 1024), np.uint16)) / "0/c/0/0/0/0/0").replace(path / "0/c/0/0/0/0/0")
+    assert early_refusal(path) == "too-large"
+
+
+def test_too_many_chunks_are_refused(path, early_refusal):
+    change(path / "0/.zarray", shape=[1, 2, 100, 100, 100], chunks=[1] * 5)
+    assert early_refusal(path) == "too-large"
+
+
+@pytest.mark.parametrize(
+    ("kind", "options"),
+    [
+        ("ome-zarr-0.4", {"compressors": None}),
+        ("ome-zarr-0.4", {"filters": [numcodecs.Delta("<u2")], "order": "F"}),
+        ("ome-zarr", {"filters": [TransposeCodec(order=(4, 3, 2, 1, 0))], "compressors": [ZstdCodec(), Crc32cCodec()]}),
+        ("ome-zarr", {"chunks": (1, 1, 2, 2, 2), "shards": (1, 1, 64, 64, 64), "compressors": None}),
+    ],
+)
+def test_chains_of_codecs(kind, options, tmp_path, voxels):
+    np.testing.assert_array_equal(read_volume(save(kind, tmp_path, "fly", voxels, (1, 1, 1), **options)).voxels, voxels)
 
 
 @pytest.mark.parametrize("codec", ["pickle", "lzma"])

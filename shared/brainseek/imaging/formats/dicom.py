@@ -22,6 +22,7 @@ from pydicom.uid import (
 from brainseek.arrays import Array
 from brainseek.errors import InputError, TooLargeError
 from brainseek.imaging.formats import body, dicom_jpeg
+from brainseek.imaging.formats.dicom_frames import check_frames
 from brainseek.imaging.formats.dicom_slices import Slice, frame_count, located, stacked
 from brainseek.imaging.formats.kinds import dicom_files
 from brainseek.imaging.volume import Header
@@ -45,7 +46,7 @@ def open_image(path: Path) -> Iterator[body.Opened]:
         voxels = np.empty((frames, rows, columns, channels), header.dtype)
         places = {(id(piece.file), piece.frame): z for z, piece in enumerate(slices)}
         for file in files:
-            planes = pixel_array(_read(Path(file.filename))).reshape(frame_count(file), rows, columns, channels)
+            planes = _pixels(Path(file.filename)).reshape(frame_count(file), rows, columns, channels)
             for frame, plane in enumerate(planes):
                 z = places[id(file), frame]
                 slope, intercept = np.array(slices[z].rescale, header.dtype)
@@ -92,6 +93,12 @@ def _read(path: Path, *, stop_before_pixels: bool = False) -> Dataset:
         explicit = ExplicitVRLittleEndian if is_little else ExplicitVRBigEndian
         file.file_meta.TransferSyntaxUID = ImplicitVRLittleEndian if is_implicit else explicit
     return file
+
+
+def _pixels(path: Path) -> Array:
+    file = _read(path)
+    check_frames(file)
+    return pixel_array(file)
 
 
 def _check_deflated(path: Path) -> None:

@@ -14,7 +14,8 @@ from brainseek.errors import InputError
 from brainseek.imaging.formats import body
 from brainseek.imaging.formats.calibration import calibrated, reference_among
 from brainseek.imaging.formats.kinds import ZARR_MARKERS, part_of
-from brainseek.imaging.formats.zarr_chunks import check_chunks
+from brainseek.imaging.formats.zarr_chunks import check_chunk_files
+from brainseek.imaging.formats.zarr_codecs import with_bounded_codecs
 from brainseek.imaging.volume import Header
 
 
@@ -33,8 +34,9 @@ def open_image(path: Path) -> Iterator[body.Opened]:
     steps = [*level.get("coordinateTransformations", ()), *scales.get("coordinateTransformations", ())]
 
     def read_voxels() -> Array:
-        check_chunks(array, chunks)
-        return body.to_czyx(np.asarray(array[...]), letters)
+        bounded = with_bounded_codecs(array)
+        check_chunk_files(array, chunks)
+        return body.to_czyx(np.asarray(bounded[...]), letters)
 
     yield _located(header, steps, letters, [axis.get("unit") for axis in axes]), read_voxels
 

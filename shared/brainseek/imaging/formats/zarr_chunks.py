@@ -1,34 +1,32 @@
-"""What the zarr library takes on trust: that chunks are where the metadata says, and are what it says."""
+"""What the zarr library takes on trust: that chunks are where the metadata says, and of a sane size and number."""
 
-import bz2
 import math
 import os
 import re
-import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from brainseek.errors import InputError
+from brainseek.errors import InputError, TooLargeError
 from brainseek.imaging.formats import body
 from brainseek.imaging.formats.kinds import part_of
 
-# Zarr 2 may name any codec of numcodecs, and one of those is pickle.
-_CODECS = ("blosc", "zstd", "gzip", "zlib", "lz4", "bz2", "delta", "shuffle")
-_UNSIZED: dict[str, Any] = {"zlib": zlib.decompressobj, "bz2": bz2.BZ2Decompressor}  # these state no size
+MAX_CHUNKS = 2**18  # the library makes a task of 2 kB for each, whether it is stored or not
 _KEY = re.compile(r"(c[./])?\d+([./]\d+)*")
 
 
-def check_chunks(array: Any, folder: Path) -> None:
-    """A chunk that is not found reads as zeros, which is right only where the writer left out an empty one."""
-    if array.metadata.zarr_format == 2:
-        codecs = [codec.codec_id for codec in (*array.filters, *array.compressors)]
-    else:
-        codecs = [codec.to_dict()["name"].removeprefix("numcodecs.") for codec in array.compressors]
-    if unknown := [name for name in codecs if name not in (*_CODECS, "crc32c")]:
-        raise InputError(f"The Zarr codec {unknown[0]} is not supported. Save it with zstd.", cause="unsupported")
-    size = math.prod(array.chunks) * array.dtype.itemsize
+def chunk_bytes(array: Any, chunk_shape: Sequence[int]) -> int:
+    """The unpacked size of a chunk of this shape, once it is known to suit the array."""
+    count = math.prod(math.ceil(side / step) for side, step in zip(array.shape, chunk_shape, strict=True))
+    if count > MAX_CHUNKS:
+        raise TooLargeError(f"The image has {count:,} chunks, and the limit is {MAX_CHUNKS:,}. Save larger ones.")
+    size = math.prod(chunk_shape) * array.dtype.itemsize
     body.check_chunk_size(size, array.nbytes)
+    return size
+
+
+def check_chunk_files(array: Any, folder: Path) -> None:
+    """A chunk that is not found reads as zeros, which is right only where the writer left out an empty one."""
     keys = list(_keys(folder))
     if not keys:
         raise InputError("The OME-Zarr folder has no chunks of voxels.", cause="missing-part")
@@ -36,8 +34,9 @@ def check_chunks(array: Any, folder: Path) -> None:
         place = tuple(map(int, re.findall(r"\d+", key)))
         if len(place) != array.ndim or key != array.metadata.encode_chunk_key(place):
             raise ValueError(f"its chunk {key} is not named as its metadata says")
-        if codecs and not array.shards:
-            _check_chunk(folder / key, codecs[-1], size)
+        if not (length := (folder / key).stat().st_size):  # an empty shard would read as zeros too
+            raise EOFError(f"its chunk {key} is empty")
+        body.check_chunk_size(length, array.nbytes)
 
 
 def _keys(folder: Path) -> Iterator[str]:
@@ -49,21 +48,3 @@ def _keys(folder: Path) -> Iterator[str]:
                 part_of(folder, key)
             if _KEY.fullmatch(key) and not path.is_dir():
                 yield key
-
-
-def _check_chunk(chunk: Path, codec: str, size: int) -> None:
-    """Codecs take the memory that a chunk says it needs, and Blosc reads as many bytes as it says it has."""
-    with chunk.open("rb") as file:
-        start = file.read(18)
-        length = file.seek(-4, os.SEEK_END) + 4
-        stated = {"blosc": start[4:8], "lz4": start[:4], "gzip": file.read()}.get(codec, b"")
-    if codec == "zstd":
-        flags = start[4]
-        at = 5 + (not flags & 32) + (0, 1, 2, 4)[flags & 3]
-        stated = start[at : at + (0, 2, 4, 8)[flags >> 6]]
-    if codec == "blosc" and length < max(16, announced := int.from_bytes(start[12:16], "little")):
-        raise body.truncated(length, announced)
-    if codec in _UNSIZED and len(_UNSIZED[codec]().decompress(chunk.read_bytes(), size + 1)) > size:
-        raise body.outgrown(size)
-    if int.from_bytes(stated, "little") > size:
-        raise body.outgrown(size)
