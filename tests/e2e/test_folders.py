@@ -104,3 +104,17 @@ def test_one_fly_in_many_formats_gives_the_same_hits(flies, empty, fly, tmp_path
         bundle = empty.save_original(path.name, tmp_path / f"{path.name}.tar")
         if path.is_dir():
             assert hits(flies.search_file(bundle)) == expected
+
+
+def test_a_zarr_folder_that_was_indexed_half_copied_is_indexed_again(empty, fly, tmp_path):
+    (place := tmp_path / "warped").mkdir()
+    voxels = tifffile.imread(fly(0))[None]
+    half = save("ome-zarr-0.4", place, "half", voxels, empty.space().voxel_size_um_zyx, chunks=(1, 1, 8, 256, 256))
+    shutil.copytree(half, place / "whole.zarr")
+    chunk = half / "0/0.0.1.0.0"
+    on_its_way = chunk.rename(f"{chunk}.partial")
+    empty.watch(place)
+    empty.wait()
+    assert "copy" not in empty.image(half.name).flags
+    on_its_way.rename(chunk)
+    eventually(lambda: "copy" in empty.image(half.name).flags + empty.image("whole.zarr").flags)

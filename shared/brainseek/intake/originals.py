@@ -1,6 +1,8 @@
 """The stored parts of one original, and what tells whether they have changed."""
 
 import hashlib
+import json
+import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
@@ -34,13 +36,17 @@ def sidecar_fields(store: ObjectStore, sidecar: Entry) -> dict[str, Value]:
 
 
 def token_of(keys: Iterable[str], entries: Mapping[str, Entry]) -> str:
-    tokens = [entries[key].token if key in entries else "absent" for key in sorted(set(keys))]
-    return tokens[0] if len(tokens) == 1 else xxhash.xxh3_128_hexdigest(" ".join(tokens).encode())
+    """The names of several parts count too: a copier renames a finished chunk, which keeps its size and time."""
+    tokens = {key: entries[key].token if key in entries else "absent" for key in sorted(set(keys))}
+    return tokens.popitem()[1] if len(tokens) == 1 else xxhash.xxh3_128_hexdigest(json.dumps(tokens).encode())
 
 
 def hash_files(paths: Iterable[Path]) -> str:
-    digest = xxhash.xxh3_128()
-    for path in sorted(paths):
+    """Of one file's bytes, or of several with their names in their folder, since a chunk's name is its position."""
+    parts, digest = sorted(paths), xxhash.xxh3_128()
+    folder = os.path.commonpath(parts)
+    for path in parts:
+        digest.update(os.fsencode(str(path).removeprefix(folder)))
         with path.open("rb") as file:
             hashlib.file_digest(file, lambda: digest)
     return digest.hexdigest()
