@@ -35,7 +35,7 @@ def scan_of(volume: Volume, channel: int, reference: int | None, space: Space | 
     if space is None:
         grid = own_grid(volume.header)
         if not is_picture(volume.header):
-            return Scan(conform(volume, channel, grid), grid)
+            return Scan(conform(volume, channel, grid), grid, frame=volume.header.frame)
         colours = np.stack([conform(volume, colour, grid) for colour in (1, 2, 3)])
         return Scan(colours.max(axis=0), grid, rgb=colours)
     if (rgb := depth_colours(volume)) is not None:

@@ -10,6 +10,8 @@ from brainseek.arrays import Array
 Shape: TypeAlias = tuple[int, int, int]
 Lengths: TypeAlias = tuple[float, float, float]
 
+_COARSEST_MICROSCOPE_UM = 100.0
+
 
 @dataclass(frozen=True)
 class Grid:
@@ -28,6 +30,16 @@ class Grid:
     @property
     def extent_um(self) -> Array:
         return np.multiply(self.shape, self.voxel_um)
+
+    @property
+    def finest_um(self) -> float:
+        """An axis of one voxel has no spacing to speak of."""
+        return min((length for length, size in zip(self.voxel_um, self.shape, strict=True) if size > 1), default=1.0)
+
+    @property
+    def is_microscopic(self) -> bool:
+        """Otherwise its voxels are those of a medical scanner."""
+        return self.finest_um < _COARSEST_MICROSCOPE_UM
 
     def centres_um(self, axis: int) -> Array:
         return self.origin_um[axis] + self.voxel_um[axis] * np.arange(self.shape[axis])

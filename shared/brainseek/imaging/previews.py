@@ -54,9 +54,19 @@ def _projections(voxels: Array) -> dict[View, Array]:
 def _middle_slices(scan: Scan) -> dict[View, Array]:
     volume = scan.voxels if scan.rgb is None else np.moveaxis(scan.rgb, 0, -1)
     views: list[View] = list(VIEW_AXES) if len(volume) > 1 else ["front"]
-    return {
-        view: np.moveaxis(volume, VIEW_AXES[view], [0, 1, 2])[volume.shape[VIEW_AXES[view][0]] // 2] for view in views
-    }
+    planes = {}
+    for view in views:
+        slices = np.moveaxis(volume, VIEW_AXES[view], [0, 1, 2])
+        middle = slices[len(slices) // 2]
+        planes[view] = middle[::-1] if VIEW_AXES[view][1] in _upward_axes(scan) else middle
+    return planes
+
+
+def _upward_axes(scan: Scan) -> tuple[int, ...]:
+    """A scanner's z runs to the crown, and in RAS its y to the nose. A fly's file names a frame without meaning it."""
+    if scan.frame is None or scan.grid.is_microscopic or len(scan.voxels) == 1:
+        return ()
+    return (0, 1) if scan.frame == "RAS" else (0,)
 
 
 def _full_range(values: Array) -> tuple[float, float]:

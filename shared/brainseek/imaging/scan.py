@@ -8,6 +8,7 @@ from brainseek.imaging.cleaning import clean
 from brainseek.imaging.grid import Grid
 from brainseek.imaging.signal import Signal
 from brainseek.imaging.space import Space
+from brainseek.imaging.volume import Frame
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +24,7 @@ class Scan:
     reference: Array | None = None  # the reference stain, on the same grid
     rgb: Array | None = None  # (3, z, y, x), where the file is a colour picture; `voxels` is then its grey
     projected: bool = False  # decoded from a colour-depth MIP: one voxel per column, and no background
+    frame: Frame | None = None  # outside a space, where the file says how its subject lies
 
     @cached_property
     def signal(self) -> Signal:

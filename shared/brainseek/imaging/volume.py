@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
@@ -16,6 +16,7 @@ MAX_CHANNELS = 1024
 
 Spacing: TypeAlias = tuple[float | None, float | None, float | None]
 Directions: TypeAlias = tuple[Lengths, Lengths, Lengths]
+Frame: TypeAlias = Literal["RAS", "LPS"]  # x, y and z run right, anterior, superior; or left, posterior, superior
 NO_SPACING: Spacing = (None, None, None)
 
 
@@ -30,6 +31,7 @@ class Header:
     unit_is_doubtful: bool = False  # its writers say "mm" whatever the numbers mean
     origin_zyx: Lengths | None = None  # the centre of the first voxel, in the unit of the spacing
     directions: Directions | None = None  # where the z, y and x axes point, as (z, y, x) unit vectors
+    frame: Frame | None = None  # of the origin and the directions, where the file names one
     is_rgb: bool = False  # the first three channels are red, green and blue
     reference_channel: int | None = None  # from 1, where the file marks one
 

@@ -115,3 +115,13 @@ def test_a_deflated_file_is_read_up_to_its_limit(series, voxels, monkeypatch, re
     np.testing.assert_array_equal(read_volume(series).voxels, voxels[:1])
     monkeypatch.setattr(dicom, "MAX_DEFLATED_BYTES", 100)
     assert refusal(path) == "too-large"
+
+
+@pytest.mark.parametrize(("corner", "frame", "y_sign"), [(-1.5, "RAS", -1), (50, "LPS", 1)])
+def test_the_frame_is_that_of_the_directions(corner, frame, y_sign, series):
+    for path in series.iterdir():
+        file = pydicom.dcmread(path)
+        file.ImagePositionPatient = [corner, corner, file.ImagePositionPatient[2]]
+        file.save_as(path)
+    header = read_volume(series).header
+    assert (header.frame, header.directions[1]) == (frame, (0, y_sign, 0))

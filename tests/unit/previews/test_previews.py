@@ -8,6 +8,7 @@ from brainseek.imaging.grid import Grid
 from brainseek.imaging.previews import draw_previews
 from brainseek.imaging.scan import Scan
 from brainseek.imaging.space import Region, Space
+from brainseek.imaging.views import VIEW_AXES
 from brainseek.simulation import Screen, simulated_space
 
 SPACE = simulated_space(5.0)
@@ -19,10 +20,10 @@ def fly():
     return Screen(SPACE).fly(0, 0)
 
 
-def previews(voxels, voxel_um=(1.0, 1.0, 1.0), *, in_space=True, rgb=None):
+def previews(voxels, voxel_um=(1.0, 1.0, 1.0), *, in_space=True, rgb=None, frame=None):
     grid = Grid(voxels.shape, voxel_um)
     space = Space("test", grid, np.ones(grid.shape, np.uint8), (Region("all"),)) if in_space else None
-    drawn = draw_previews(Scan(voxels, grid, space, rgb=rgb))
+    drawn = draw_previews(Scan(voxels, grid, space, rgb=rgb, frame=frame))
     mode = "L" if rgb is None else "RGB"
     return {
         name: np.array(Image.open(io.BytesIO(data), formats=["WEBP"]).convert(mode), int)
@@ -78,6 +79,18 @@ def test_a_volume_without_a_space_shows_its_middle_slices():
     assert pictures["front"][:, :28].min() > 240
     assert pictures["front"][:, 32:].max() < 15
     assert pictures["side"].shape == (40, 21)
+
+
+@pytest.mark.parametrize(
+    ("frame", "voxel_um", "upward"),
+    [("RAS", 1000, {"front", "top", "side"}), ("LPS", 1000, {"top"}), ("RAS", 0.6, set()), (None, 1000, set())],
+)
+def test_a_head_is_shown_with_its_crown_and_its_nose_up(frame, voxel_um, upward):
+    voxels = np.zeros((32, 32, 32), np.uint8)
+    voxels[16:, 16:] = 200
+    pictures = previews(voxels, (voxel_um,) * 3, in_space=False, frame=frame)
+    bright_above = {view for view in VIEW_AXES if pictures[view][:16].sum() > pictures[view][16:].sum()}
+    assert bright_above == upward
 
 
 def test_a_colour_picture_keeps_its_colours_and_has_only_a_front():

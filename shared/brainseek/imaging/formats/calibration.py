@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from brainseek.arrays import Array
-from brainseek.imaging.volume import Header
+from brainseek.imaging.volume import Frame, Header
 
 _MICROMETRES_IN = {
     r"(u|µ|μ|Âµ|\\u00b5|\\u03bc|\ufffd)m|microns?|micromet(er|re)s?": 1.0,
@@ -50,10 +50,10 @@ def calibrated(
     return replace(header, spacing_zyx=(dz, dy, dx), has_unit=bool(z or y or x))
 
 
-def placed(header: Header, steps_xyz: Array, origin_xyz: Array | None, frame: str | None = None) -> Header:
+def placed(header: Header, steps_xyz: Array, origin_xyz: Array | None, frame: Frame | None = None) -> Header:
     """`header` with the position of its voxels. Row i of `steps_xyz` leads to the next voxel along x, y or z.
 
-    `frame` is "RAS" or "LPS" where the file names one. The two differ in the signs of x and y, and converters
+    `frame` is the one that the file names. RAS and LPS differ in the signs of x and y, and converters
     change between them. Both become one frame: that in which a fly template has positive coordinates, and
     RAS for a head, which lies about the origin.
     """
@@ -66,10 +66,12 @@ def placed(header: Header, steps_xyz: Array, origin_xyz: Array | None, frame: st
     centre = (0 if origin_xyz is None else origin_xyz) + (sizes - 1) / 2 @ steps_xyz
     margin = sizes @ np.abs(steps_xyz) / 4
     is_negative, is_centred = (centre < -margin)[:2].all(), (np.abs(centre) < margin)[:2].all()
-    signs = np.array([-1, -1, 1] if (frame and is_negative) or (frame == "LPS" and is_centred) else [1, 1, 1])
+    signs = np.ones(3)
+    if (frame and is_negative) or (frame == "LPS" and is_centred):
+        signs[:2], frame = -1, "RAS" if frame == "LPS" else "LPS"
     z, y, x = map(tuple, (steps_xyz / lengths * signs)[::-1, ::-1].tolist())
     origin = None if origin_xyz is None else tuple((origin_xyz * signs + 0.0)[::-1].tolist())
-    return replace(header, directions=(z, y, x), origin_zyx=origin)
+    return replace(header, directions=(z, y, x), origin_zyx=origin, frame=frame)
 
 
 def reference_among(channel_names: Sequence[object], header: Header) -> int | None:

@@ -17,7 +17,7 @@ from brainseek.errors import InputError
 from brainseek.imaging.formats import body
 from brainseek.imaging.formats.calibration import calibrated, micrometres_in, placed
 from brainseek.imaging.formats.kinds import part_of, require_part
-from brainseek.imaging.volume import MAX_SIDE, Header
+from brainseek.imaging.volume import MAX_SIDE, Frame, Header
 
 Fields: TypeAlias = dict[str, Any]
 
@@ -33,7 +33,12 @@ _TYPES = {
     "f4": "float",
     "f8": "double",
 }
-_FRAMES = {"right-anterior-superior": "RAS", "ras": "RAS", "left-posterior-superior": "LPS", "lps": "LPS"}
+_FRAMES: dict[str, Frame] = {
+    "right-anterior-superior": "RAS",
+    "ras": "RAS",
+    "left-posterior-superior": "LPS",
+    "lps": "LPS",
+}
 _SPATIAL_KINDS = ("domain", "space", "???", "none")
 _SPELLINGS = {"datafile": "data file", "lineskip": "line skip", "byteskip": "byte skip"}
 

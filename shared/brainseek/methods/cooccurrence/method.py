@@ -16,7 +16,7 @@ from brainseek.imaging.space import Space
 from brainseek.methods.base import Method
 from brainseek.methods.cooccurrence.model import CooccurrenceModel
 from brainseek.methods.cooccurrence.pairs import descriptor
-from brainseek.methods.cooccurrence.settings import CooccurrenceSettings, is_microscopic
+from brainseek.methods.cooccurrence.settings import CooccurrenceSettings
 from brainseek.methods.cooccurrence.texture import Box, Texture, coarsened
 
 # A neuropil has too few stained voxels to fill the paper's bins. These retrieve better, in a fortieth of the space.
@@ -37,7 +37,7 @@ class Cooccurrence(Method[CooccurrenceSettings]):
     training_limit = 1
 
     def __init__(self, space: Space | None, settings: Mapping[str, Any] | None = None) -> None:
-        self._of_neuropils = space is not None and is_microscopic(space.grid)
+        self._of_neuropils = space is not None and space.grid.is_microscopic
         super().__init__(space, {**_NEUROPIL_BINS, **(settings or {})} if self._of_neuropils else settings)
 
     def describe(self, scan: Scan) -> Arrays:

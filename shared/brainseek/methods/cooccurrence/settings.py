@@ -10,7 +10,6 @@ from brainseek.imaging.grid import Grid
 from brainseek.methods.cooccurrence.texture import Bins
 
 _PAPER_STEP_UM = 1000.0
-_COARSEST_MICROSCOPE_UM = 100.0
 
 Corner = tuple[FiniteFloat, FiniteFloat, FiniteFloat]
 
@@ -28,17 +27,8 @@ class CooccurrenceSettings(Bins):
         """1 mm for a medical scanner; for a microscope, the power of ten that is nearest to the voxel size."""
         if self.step_um:
             return self.step_um
-        return 10.0 ** round(np.log10(_finest_um(grid))) if is_microscopic(grid) else _PAPER_STEP_UM
+        return 10.0 ** round(np.log10(grid.finest_um)) if grid.is_microscopic else _PAPER_STEP_UM
 
     def coordinates(self, shares: Array) -> Array:
         """The point whose Euclidean distances are those of the metric."""
         return np.sqrt(shares) if self.metric == "hellinger" else shares
-
-
-def is_microscopic(grid: Grid) -> bool:
-    return _finest_um(grid) < _COARSEST_MICROSCOPE_UM
-
-
-def _finest_um(grid: Grid) -> float:
-    """An axis of one voxel has no spacing to speak of."""
-    return min((length for length, size in zip(grid.voxel_um, grid.shape, strict=True) if size > 1), default=1.0)
