@@ -14,10 +14,10 @@ _PEAK_PER_BYTE = 3
 
 
 @contextmanager
-def memory_for(backend: Backend, header: Header) -> Iterator[None]:
-    """Waits until the volume fits. The budget is a set of file locks, which a dying process gives back."""
+def memory_for(backend: Backend, *headers: Header) -> Iterator[None]:
+    """Waits until the largest volume fits. The budget is a set of file locks, which a dying process gives back."""
     slots = max(1, backend.settings.worker_memory // _SLOT_BYTES)
-    needed = min(slots, math.ceil(_PEAK_PER_BYTE * header.nbytes / _SLOT_BYTES))
+    needed = min(slots, math.ceil(_PEAK_PER_BYTE * max(header.nbytes for header in headers) / _SLOT_BYTES))
     folder = backend.settings.home / "locks"
     folder.mkdir(exist_ok=True)
     with ExitStack() as held:

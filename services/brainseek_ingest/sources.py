@@ -9,12 +9,11 @@ from brainseek.api.locate import Source
 from brainseek.catalog.collections import find_collection
 from brainseek.catalog.images import find_image
 from brainseek.catalog.tables import File
-from brainseek.errors import InputError
 from brainseek.imaging.formats import read_header, read_volume
 from brainseek.imaging.scan import Scan
 from brainseek.imaging.space import Space
 from brainseek.imaging.volume import Header
-from brainseek.intake.planning import plan_channels
+from brainseek.intake.planning import plan_query
 from brainseek.intake.uploads import Upload
 from brainseek.jobs.worker import Task
 from brainseek.recipe import Recipe
@@ -34,6 +33,11 @@ class Fetched(NamedTuple):
         return scan_of(read_volume(self.path), self.channel, None, space)
 
 
+def recipe_of(task: Task) -> Recipe:
+    with task.backend.catalog.read() as session:
+        return Recipe(**find_collection(session, task.collection_id).recipe)
+
+
 def fetch_source(task: Task, recipe: Recipe, source: Source, scratch: Path) -> Fetched:
     if source.upload:
         upload = Upload(task.backend, task.collection_id, source.upload)
@@ -46,19 +50,13 @@ def fetch_source(task: Task, recipe: Recipe, source: Source, scratch: Path) -> F
         name, channel, original = image.name, image.channel, Original(task.backend, file.root, file.key)
     path = original.fetch(scratch)
     header = read_header(path)
-    channel = channel or (1 if header.shape_czyx[0] == 1 else None)
-    signals = plan_channels(header, None, [channel] if channel else recipe.channels, {}).signals
-    if len(signals) > 1:
-        raise InputError(f"{name} has several signal channels. Say which one to use.", cause="which-channel")
-    return Fetched(name, path, header, signals[0])
+    return Fetched(name, path, header, plan_query(name, header, None, channel, recipe.channels).signals[0])
 
 
 @contextmanager
 def read_source(task: Task, source: Source) -> Iterator[tuple[Header, Scan]]:
     """Holds the memory for it until the block ends."""
-    backend = task.backend
-    with backend.catalog.read() as session:
-        recipe = Recipe(**find_collection(session, task.collection_id).recipe)
+    backend, recipe = task.backend, recipe_of(task)
     with backend.scratch() as scratch:
         original = fetch_source(task, recipe, source, scratch)
         with memory_for(backend, original.header):

@@ -1,7 +1,5 @@
 """Reads the originals of a query and a hit into one TIFF file."""
 
-import numpy as np
-
 from brainseek.api.locate import Source
 from brainseek.api.slices import ComparisonRequest
 from brainseek.arrays import Array
@@ -9,7 +7,7 @@ from brainseek.catalog.tables import Json
 from brainseek.imaging import stacks
 from brainseek.imaging.anatomy import anatomy
 from brainseek.imaging.grid import resample_nearest
-from brainseek.imaging.shapes import voxels_of
+from brainseek.imaging.shapes import to_volume
 from brainseek.imaging.space import Space
 from brainseek.jobs.worker import Task
 from brainseek.search.index import Index
@@ -24,13 +22,13 @@ def run(task: Task) -> Json:
     space = index.required_space
     with backend.scratch() as for_hit, backend.scratch() as for_query, backend.scratch() as scratch:
         hit = fetch_source(task, index.recipe, Source(image=request.hit), for_hit)
-        with memory_for(backend, hit.header):
-            if request.shape:
-                name, query = "a shape", _drawn(points_of(index, request.shape), space)
-            else:
-                assert request.query
-                original = fetch_source(task, index.recipe, request.query, for_query)
+        original = fetch_source(task, index.recipe, request.query, for_query) if request.query else None
+        with memory_for(backend, hit.header, (original or hit).header):
+            if original:
                 name, query = original.name, original.scan(space).voxels
+            else:
+                assert request.shape
+                name, query = "a shape", _drawn(points_of(index, request.shape), space)
             if request.mirrored:
                 name, query = f"{name}, mirrored", stacks.mirrored(query, space.grid, space.midline_um)
             about = f"Channel 1, the query: {name}\nChannel 2, the hit: {hit.name}\nSpace: {space.name}"
@@ -42,6 +40,4 @@ def run(task: Task) -> Json:
 def _drawn(shape: Array, space: Space) -> Array:
     """As thick as the search saw it."""
     grid = anatomy(space).grid
-    volume = np.zeros(grid.shape, np.uint8)
-    volume[tuple(voxels_of(shape, grid).T)] = 255
-    return resample_nearest(volume, grid, space.grid)
+    return resample_nearest(to_volume(shape, grid), grid, space.grid)

@@ -5,38 +5,32 @@ import dataclasses
 import numpy as np
 
 from brainseek.api.search import Point, UploadInfo, UploadOptions
-from brainseek.catalog.collections import find_collection
 from brainseek.catalog.tables import Json
 from brainseek.errors import InputError
 from brainseek.imaging import shapes
 from brainseek.imaging.formats import read_header, read_volume
 from brainseek.imaging.grid import Grid
 from brainseek.imaging.scan import Scan
-from brainseek.intake.planning import plan_channels
+from brainseek.intake.planning import plan_query
 from brainseek.intake.uploads import Upload, space_for_shapes
 from brainseek.jobs.worker import Task
-from brainseek.recipe import Recipe
 from brainseek.storage.places import OWN
 from brainseek_ingest.describing import depth_colours, describe, scan_of
 from brainseek_ingest.fetching import Original
 from brainseek_ingest.memory import memory_for
+from brainseek_ingest.sources import recipe_of
 
 
 def run(task: Task) -> Json:
     backend, payload = task.backend, task.job.payload
     upload, name = Upload(backend, task.collection_id, payload["upload"]), payload["name"]
     options = UploadOptions(**payload["options"])
-    with backend.catalog.read() as session:
-        recipe = Recipe(**find_collection(session, task.collection_id).recipe)
+    recipe = recipe_of(task)
     space = backend.artifacts.space(recipe)
     with backend.scratch() as scratch:
         path = Original(backend, OWN + upload.original, name).fetch(scratch)
         header = read_header(path)
-        channel = options.channel or (1 if header.shape_czyx[0] == 1 else None)
-        channels = plan_channels(header, space.grid if space else None, [channel] if channel else recipe.channels, {})
-        if len(channels.signals) > 1:
-            choice = ", ".join(map(str, channels.signals))
-            raise InputError(f"Say which channel to search with ({choice}): give --channel.", cause="which-channel")
+        channels = plan_query(name, header, space.grid if space else None, options.channel, recipe.channels)
         with memory_for(backend, header):
             volume = read_volume(path)
             if space and options.kind != "image" and (rgb := depth_colours(volume)) is not None:

@@ -3,20 +3,16 @@
 from contextlib import ExitStack
 
 from brainseek.api.locate import LocateRequest, Location
-from brainseek.catalog.collections import find_collection
 from brainseek.catalog.tables import Json
 from brainseek.jobs.worker import Task
 from brainseek.methods.cooccurrence import Cooccurrence
 from brainseek.methods.cooccurrence.locate import locate
-from brainseek.recipe import Recipe
 from brainseek_ingest.memory import memory_for
-from brainseek_ingest.sources import fetch_source
+from brainseek_ingest.sources import fetch_source, recipe_of
 
 
 def run(task: Task) -> Json:
-    request = LocateRequest(**task.job.payload)
-    with task.backend.catalog.read() as session:
-        recipe = Recipe(**find_collection(session, task.collection_id).recipe)
+    request, recipe = LocateRequest(**task.job.payload), recipe_of(task)
     method = task.backend.artifacts.method(recipe, Cooccurrence.name)
     assert isinstance(method, Cooccurrence)
     with ExitStack() as held:
@@ -24,7 +20,7 @@ def run(task: Task) -> Json:
             fetch_source(task, recipe, source, held.enter_context(task.backend.scratch()))
             for source in (request, *request.examples)
         ]
-        held.enter_context(memory_for(task.backend, max((it.header for it in fetched), key=lambda it: it.nbytes)))
+        held.enter_context(memory_for(task.backend, *(source.header for source in fetched)))
         planes = (
             (example.name, example.scan(method.space), plane.position_um)
             for example, plane in zip(examples, request.examples, strict=True)

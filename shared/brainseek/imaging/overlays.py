@@ -14,7 +14,7 @@ from brainseek.imaging.anatomy import anatomy
 from brainseek.imaging.blocks import enlarge, over_neighbours
 from brainseek.imaging.colour_depth import PALETTE
 from brainseek.imaging.grid import Grid
-from brainseek.imaging.shapes import mirror, voxels_of
+from brainseek.imaging.shapes import mirror, to_volume, voxels_of
 from brainseek.imaging.signal import Signal
 from brainseek.imaging.space import Space
 from brainseek.imaging.views import VIEW_AXES, View
@@ -35,7 +35,7 @@ def colour_by_depth(signal: Signal, view: View = "front", depth_um: Depth = None
 def shape_on_brain(shape: Array, space: Space, view: View = "front", depth_um: Depth = None) -> Array:
     """A shape in the colours of its depth, on the grey neuropils."""
     grid = anatomy(space).grid
-    colours = _depth_colours(_drawn(shape, grid).view(np.uint8) * np.uint8(255), grid, view, depth_um)
+    colours = _depth_colours(to_volume(shape, grid), grid, view, depth_um)
     return _enlarged(np.maximum(colours, _brain(space, view)), grid, view)
 
 
@@ -89,12 +89,6 @@ def _shown(grid: Grid, view: View, depth_um: Depth) -> Array:
 def _slab(volume: Array, grid: Grid, view: View, depth_um: Depth) -> Array:
     turned = volume.transpose(VIEW_AXES[view])
     return turned * _shown(grid, view, depth_um)[:, None, None] if depth_um else turned
-
-
-def _drawn(shape: Array, grid: Grid) -> Array:
-    volume = np.zeros(grid.shape, bool)
-    volume[tuple(voxels_of(shape, grid).T)] = True
-    return volume
 
 
 def _depth_colours(volume: Array, grid: Grid, view: View, depth_um: Depth) -> Array:

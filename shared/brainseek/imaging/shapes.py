@@ -1,13 +1,11 @@
 """Shapes to search for. A shape is an (n, 3) float array of points (z, y, x) in um."""
 
-import re
-
 import numpy as np
 from numpy.typing import ArrayLike
 
 from brainseek.arrays import Array
 from brainseek.errors import InputError, TooLargeError
-from brainseek.imaging.atlases import known_space
+from brainseek.imaging.atlases.known import folded, known_space
 from brainseek.imaging.colour_depth import stained_voxels
 from brainseek.imaging.grid import Grid
 from brainseek.imaging.signal import PITCH_UM, Signal
@@ -96,6 +94,13 @@ def voxels_of(shape: Array, grid: Grid) -> Array:
     return indices[((indices >= 0) & (indices < grid.shape)).all(axis=1)]
 
 
+def to_volume(shape: Array, grid: Grid) -> Array:
+    """uint8 (z, y, x): 255 in each voxel that holds a point."""
+    volume = np.zeros(grid.shape, np.uint8)
+    volume[tuple(voxels_of(shape, grid).T)] = 255
+    return volume
+
+
 def mirror(shape: Array, space: Space) -> Array:
     return shape * (1, 1, -1) + (0, 0, 2 * space.midline_um)
 
@@ -127,7 +132,7 @@ def check_in_brain(shape: Array, space: Space) -> None:
 
 def check_same_space(stated: str, space: Space) -> None:
     source, target = _navis_name(stated), _navis_name(space.name)
-    if _letters(source) != _letters(target):
+    if folded(source) != folded(target):
         raise InputError(
             f"The query is in {stated}, and the collection is in {space.name}. Move it there first, with navis and "
             f"flybrains: navis.xform_brain(neuron, source={source!r}, target={target!r})",
@@ -137,10 +142,6 @@ def check_same_space(stated: str, space: Space) -> None:
 
 def _navis_name(name: str) -> str:
     return _NAVIS_NAMES.get(known.name, known.name) if (known := known_space(name)) else name
-
-
-def _letters(name: str) -> str:
-    return re.sub(r"[\W_]", "", name.casefold())
 
 
 def _share_inside(shape: Array, space: Space) -> float:

@@ -37,6 +37,18 @@ def plan_channels(
     return channels._replace(reference=choose_channels(header, stated).signals[0]) if stated else channels
 
 
+def plan_query(
+    name: str, header: Header, grid: Grid | None, channel: int | None, usual: Sequence[int] | None
+) -> Channels:
+    """A query has one signal: the `channel` asked for, the file's only one, or the collection's `usual` one."""
+    wanted = [channel or 1] if channel or header.shape_czyx[0] == 1 else usual
+    channels = plan_channels(header, grid, wanted, {})
+    if len(channels.signals) > 1:
+        choice = ", ".join(map(str, channels.signals))
+        raise InputError(f"Say which channel of {name} to use ({choice}): give --channel.", cause="which-channel")
+    return channels
+
+
 def plan_file(
     name: str, size: int, path: Path, grid: Grid | None, wanted: Sequence[int] | None, fields: Mapping[str, Any]
 ) -> PlannedFile:

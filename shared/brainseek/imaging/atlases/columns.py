@@ -6,6 +6,7 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from brainseek.errors import InputError
+from brainseek.imaging.atlases.known import folded
 
 # Column names without case or punctuation, the likeliest first.
 _VALUE_COLUMNS = ("stackid", "labelid", "labelvalue", "value", "index", "idx", "id", "label", "number", "roi")
@@ -26,7 +27,7 @@ class Columns(NamedTuple):
 
 def choose_columns(header: list[str], rows: list[list[str]], values: Collection[int]) -> Columns:
     """`values` are those in the label volume. A column that the table lacks is given as empty cells."""
-    headings = [re.sub(r"[\W_]", "", cell).lower() for cell in header]
+    headings = [folded(cell) for cell in header]
     columns = list(itertools.zip_longest(*rows, fillvalue=""))
     numbers = [[int(match[1]) for cell in column if (match := WHOLE_NUMBER.fullmatch(cell))] for column in columns]
     numeric = [i for i, found in enumerate(numbers) if 2 * len(found) > len(rows)]

@@ -1,16 +1,9 @@
-"""Well-known templates, and the public atlases for them."""
+"""Well-known templates, and where their atlases are."""
 
-import http.client
 import re
-import urllib.request
 from dataclasses import dataclass
-from pathlib import Path
 
-from brainseek.errors import InputError, UnavailableError
 from brainseek.imaging.grid import Grid
-
-_TIMEOUT_S = 60
-_MOST_BYTES = 64 * 2**20
 
 
 @dataclass(frozen=True)
@@ -35,7 +28,7 @@ _VFB_MASKS = (
     "under the terms given there. Download those that you want into one folder, name each after its region, "
     "as in AL_R.nrrd, and give the folder as --atlas."
 )
-_OWN_LABELS = "Give your lab's label volume as --atlas, and its table of names as --names."
+OWN_LABELS = "Give your lab's label volume as --atlas, and its table of names as --names."
 
 KNOWN_SPACES = (
     KnownSpace(
@@ -50,7 +43,7 @@ KNOWN_SPACES = (
             "refData/Original_Index.tsv",
         ),
     ),
-    KnownSpace("T1", ("Vienna", "ViennaT1"), Grid((165, 768, 768), (1.0, 0.5489, 0.5489)), advice=_OWN_LABELS),
+    KnownSpace("T1", ("Vienna", "ViennaT1"), Grid((165, 768, 768), (1.0, 0.5489, 0.5489)), advice=OWN_LABELS),
     KnownSpace(
         "JRC2018_Unisex_20x_HR",
         ("JRC2018U_HR", "JRC2018U_20x_HR", "JRC2018_Unisex_HR"),
@@ -71,44 +64,13 @@ KNOWN_SPACES = (
 
 def known_space(name: str) -> KnownSpace | None:
     """The template of this name, whatever its letter case and punctuation."""
-    return next((space for space in KNOWN_SPACES if _fold(name) in map(_fold, (space.name, *space.aliases))), None)
+    return next((space for space in KNOWN_SPACES if folded(name) in map(folded, (space.name, *space.aliases))), None)
 
 
 def known_grid(name: str) -> Grid | None:
     return space.grid if (space := known_space(name)) else None
 
 
-def fetch_atlas(name: str, folder: Path, *, base_url: str | None = None) -> tuple[Path, Path]:
-    """Downloads a public atlas into `folder`, and returns its labels and its names. `base_url` names a mirror."""
-    space = known_space(name)
-    if space is None:
-        names = ", ".join(known.name for known in KNOWN_SPACES)
-        raise InputError(f"{name!r} is not a well-known space ({names}). {_OWN_LABELS}", cause="no-atlas")
-    if space.download is None:
-        raise InputError(f"There is no atlas to fetch for {space.name}. {space.advice}", cause="no-atlas")
-    files = (space.download.labels, space.download.names)
-    urls = [f"{(base_url or space.download.base_url).rstrip('/')}/{file}" for file in files]
-    try:
-        contents = [_get(url) for url in urls]
-    except (OSError, ValueError, http.client.HTTPException) as error:
-        raise UnavailableError(
-            f"The atlas for {space.name} could not be fetched ({error}). "
-            f"Download {urls[0]} and {urls[1]}, and give them as --atlas and --names."
-        ) from error
-    folder.mkdir(parents=True, exist_ok=True)
-    labels, table = (folder / Path(file).name for file in files)
-    for path, content in zip((labels, table), contents, strict=True):
-        path.write_bytes(content)
-    return labels, table
-
-
-def _get(url: str) -> bytes:
-    with urllib.request.urlopen(url, timeout=_TIMEOUT_S) as response:
-        content = response.read(_MOST_BYTES)
-        if response.length or response.read(1):
-            raise ValueError("the answer was cut short, or is far too long")
-    return content
-
-
-def _fold(name: str) -> str:
+def folded(name: str) -> str:
+    """Without letter case and punctuation."""
     return re.sub(r"[\W_]", "", name).casefold()
