@@ -118,3 +118,12 @@ def test_a_zarr_folder_that_was_indexed_half_copied_is_indexed_again(empty, fly,
     assert "copy" not in empty.image(half.name).flags
     on_its_way.rename(chunk)
     eventually(lambda: "copy" in empty.image(half.name).flags + empty.image("whole.zarr").flags)
+
+
+def test_a_dry_run_takes_the_channel_from_the_name_pattern(stack, empty, fly, tmp_path):
+    (place := tmp_path / "warped").mkdir()
+    voxels = tifffile.imread(fly(0))
+    tifffile.imwrite(place / "R1-ch2.tif", np.stack([voxels, voxels], 1), imagej=True)
+    for command in ("add", "watch"):
+        plan = stack.cli(command, empty.name, place, "--name-pattern", "{line}-ch{channel}.tif", "--dry-run")
+        assert "and 0 rejected" in plan.stderr

@@ -9,6 +9,7 @@ from brainseek.intake.names import chosen_images, sidecar_keys
 from brainseek.intake.originals import sidecar_fields
 from brainseek.intake.planning import plan_file
 from brainseek.jobs.worker import Task
+from brainseek.metadata import fields_from_name
 from brainseek.recipe import Recipe
 from brainseek.storage.places import is_bucket
 from brainseek_ingest.fetching import Original
@@ -31,7 +32,9 @@ def run(task: Task) -> Json:
         with backend.catalog.read() as session:
             fields = images.fields_of(session, collection, name)
         try:
+            fields |= fields_from_name(wanted.name_pattern, name) if wanted.name_pattern else {}
             if sidecar := next(filter(None, map(entries.get, sidecar_keys(name))), None):
+                backend.places.check_part(wanted.uri, sidecar.key)
                 fields |= sidecar_fields(store, sidecar)
             with backend.scratch() as scratch:
                 path = Original(backend, wanted.uri, name).fetch(scratch)
