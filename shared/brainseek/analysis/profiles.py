@@ -8,9 +8,9 @@ from scipy.sparse import csr_array
 from brainseek.arrays import Array
 from brainseek.methods.base import Matrix
 from brainseek.methods.neuron import NeuronModel
+from brainseek.methods.neuron.bitmaps import in_strips
 
 _DIMENSIONS = 2048
-_CHUNK = 256
 
 
 def staining_profiles(
@@ -24,18 +24,17 @@ def staining_profiles(
     cells = model.cells
     chosen = np.flatnonzero(np.isin(cells.regions, regions)) if regions else np.arange(len(cells))
     blocks, block_of_cell = np.unique(cells.blocks[chosen], return_inverse=True)
-    pool = csr_array((np.ones(len(chosen), np.float32), (chosen, block_of_cell)), (len(cells), len(blocks)))
+    pool = csr_array((np.ones(len(chosen), np.uint8), (block_of_cell, chosen)), (len(blocks), len(cells)))
     rng = np.random.default_rng(0)
-    places = np.arange(len(blocks)), rng.permutation(len(blocks)) % _DIMENSIONS
-    fold = csr_array((rng.choice(np.array([-1, 1], np.float32), len(blocks)), places), (len(blocks), _DIMENSIONS))
+    places = rng.permutation(len(blocks)) % _DIMENSIONS, np.arange(len(blocks))
+    signs = rng.choice(np.array([-1, 1], np.float32), len(blocks))
+    fold = csr_array((signs, places), (min(len(blocks), _DIMENSIONS), len(blocks)))
+    shares = np.bincount(cells.blocks[chosen], minlength=len(cells.kept_blocks)) / max(1, len(chosen))
 
-    profiles, coverage = np.empty((len(rows), _DIMENSIONS), np.float32), np.empty(len(rows))
-    for start in range(0, len(rows), _CHUNK):
-        chunk = slice(start, start + _CHUNK)
-        stained, unimaged = model.images(matrix, rows[chunk])
-        marks = np.divmod(np.flatnonzero(stained), len(cells))
-        counts = csr_array((np.ones(len(marks[0]), np.float32), marks), stained.shape) @ pool
-        profiles[chunk] = (counts.sqrt() @ fold).toarray()
-        coverage[chunk] = 1 - np.count_nonzero(unimaged.take(chosen, 1), axis=1) / max(1, len(chosen))
-        progress(start / len(rows))
-    return profiles[:, : len(blocks)], coverage
+    profiles, coverage = np.empty((len(rows), fold.shape[0]), np.float32), np.empty(len(rows))
+    done = 0
+    for bitmaps, columns, own in in_strips(matrix, rows):
+        profiles[own] = (fold @ np.sqrt(pool @ bitmaps["stained"], dtype=np.float32)).T[columns]
+        coverage[own] = 1 - np.einsum("i,ij", shares, bitmaps["unimaged"])[columns]
+        progress((done := done + len(own)) / len(rows))
+    return profiles, coverage

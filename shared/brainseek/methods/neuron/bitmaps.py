@@ -4,9 +4,11 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from brainseek.arrays import Array
+from brainseek.arrays import Array, Arrays
 from brainseek.methods.base import Matrix
 from brainseek.methods.neuron.words import WORD_BITS, count_bits, sum_weights
+
+_STRIP_BYTES = 32
 
 
 class BitmapWriter:
@@ -70,6 +72,16 @@ def whole_images(matrix: Matrix, name: str, rows: Array) -> Array:
     for segment, columns, places in matrix.split(rows):
         images[places] = segment[name].take(columns // 8, axis=1).T & (1 << columns[:, None] % 8).astype(np.uint8)
     return images
+
+
+def in_strips(matrix: Matrix, rows: Array) -> Iterator[tuple[Arrays, Array, Array]]:
+    """Strips of the bitmaps with a byte per image, each with the columns and the places of its share of `rows`."""
+    for segment, columns, places in matrix.split(rows):
+        strips, within = np.divmod(columns, 8 * _STRIP_BYTES)
+        for strip in np.unique(strips):
+            part = np.s_[:, strip * _STRIP_BYTES : (strip + 1) * _STRIP_BYTES]
+            bitmaps = {name: np.unpackbits(bits[part], axis=1, bitorder="little") for name, bits in segment.items()}
+            yield bitmaps, within[strips == strip], places[strips == strip]
 
 
 def _whole_words(bits: Array) -> Array:
