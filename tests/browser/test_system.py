@@ -50,7 +50,7 @@ def test_a_reader_signs_in_with_a_key_and_sees_nothing_that_writes(signed_out, s
     expect(app.page.get_by_role("alert")).to_be_visible()
     app.expect_refusal(401)
     app.enter("API key", key)
-    assert len(app.exported_rows()) == 12
+    assert len(app.export_ranking()) == 12
     assert key not in app.page.url
     expect(app.button("Save")).to_have_count(0)
 
