@@ -8,7 +8,7 @@ from brainseek.api.base import FieldChanges, Fields, Name, Reply, Request, Scala
 
 
 class Range(Request):
-    """Numbers are compared as numbers, and text, such as an ISO date, as text."""
+    """Numbers are compared as numbers, dates as dates, and other text as text."""
 
     min: float | str | None = None
     max: float | str | None = None

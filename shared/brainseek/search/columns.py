@@ -11,6 +11,7 @@ import numpy as np
 
 from brainseek.api.images import Condition, Not, Range
 from brainseek.arrays import Array
+from brainseek.search.ranges import Ordering
 
 ABSENT = -1
 
@@ -61,7 +62,7 @@ class Column:
         if isinstance(condition, Not):
             return ~self.meeting(condition.not_)
         if isinstance(condition, Range):
-            return self.where(lambda value: _in_order(condition.min, value) and _in_order(value, condition.max))
+            return np.isin(self.codes, self._used[self._ordering.within(condition)])
         return self.among(condition if isinstance(condition, list) else [condition])
 
     def counts(self, chosen: Array) -> Array:
@@ -71,19 +72,15 @@ class Column:
     @cached_property
     def numbers(self) -> Array:
         """Per image, its value as a number, or NaN."""
-        return np.array([*map(_number, self.values), np.nan])[self.codes]
+        numbers = np.full(len(self.values) + 1, np.nan)
+        numbers[self._used] = self._ordering.numbers[0]
+        return numbers[self.codes]
 
+    @cached_property
+    def _used(self) -> Array:
+        """The codes that some image has. A value that was corrected has no say in the order."""
+        return np.unique(self.codes[self.codes != ABSENT])
 
-def _number(value: Any) -> float:
-    try:
-        return float(str(value).replace(",", "."))
-    except ValueError:
-        return np.nan
-
-
-def _in_order(low: Any, high: Any) -> bool:
-    """A number and a text are in no order."""
-    if low is None or high is None:
-        return True
-    numbers = _number(low), _number(high)
-    return spelling(low) <= spelling(high) if np.isnan(numbers).all() else numbers[0] <= numbers[1]
+    @cached_property
+    def _ordering(self) -> Ordering:
+        return Ordering([self.values[code] for code in self._used])

@@ -10,7 +10,7 @@ import numpy as np
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from brainseek.api.images import Selection
+from brainseek.api.images import Not, Selection
 from brainseek.arrays import Array
 from brainseek.catalog.images import no_such_image
 from brainseek.catalog.tables import Collection, Image, ImageState, Json
@@ -128,10 +128,7 @@ class Directory:
         """Per slot: whether the image is present and passes the filters."""
         chosen = self.present
         for name, condition in selection.filters.items():
-            if isinstance(condition, str):  # as it would have been stored: "M" is "male"
-                [stored] = normalise_fields({name: condition}).values()
-                condition = condition if stored is None else stored
-            chosen = chosen & self.field(name).meeting(condition)
+            chosen = chosen & self.field(name).meeting(_as_stored(name, condition))
         if selection.with_flags:
             chosen = chosen & self._flagged(selection.with_flags)
         return chosen & ~self._flagged(selection.without_flags) if selection.without_flags else chosen
@@ -166,6 +163,18 @@ class Directory:
         unknown = np.full(regions, np.nan, np.float32).tobytes()
         rows = (row if (row := entry.staining) and len(row) == len(unknown) else unknown for entry in self.entries)
         return np.frombuffer(b"".join(rows), np.float32).reshape(-1, regions)
+
+
+def _as_stored(name: str, condition: Any) -> Any:
+    """With its values as they would have been stored: "M" is "male"."""
+    if isinstance(condition, Not):
+        return condition.model_copy(update={"not_": _as_stored(name, condition.not_)})
+    if isinstance(condition, list):
+        return [_as_stored(name, value) for value in condition]
+    if isinstance(condition, str):
+        [stored] = normalise_fields({name: condition}).values()
+        return condition if stored is None else stored
+    return condition
 
 
 def _reader(name: str) -> Callable[[Entry], Any]:
