@@ -4,6 +4,7 @@ import numpy as np
 from PIL import Image
 from playwright.sync_api import expect
 
+from tests.browser.app import pixels_of
 from tests.e2e.test_cooccurrence import MM, layered
 from tests.support.writers import save
 
@@ -74,3 +75,13 @@ def test_a_plane_is_located_in_a_volume(app, stack, tmp_path):
     app.enter("Volume to search", "b")
     app.expect_text("The plane is at z = 12 mm")
     expect(app.field("Slice")).to_have_value("13")
+
+
+def test_a_scanners_slices_are_upright(app, stack, tmp_path):
+    volumes, voxels = stack.new_collection(methods=["cooccurrence"]), np.full((20, 20, 20), 10, np.uint8)
+    voxels[:, 10:] = 200  # towards the nose
+    volumes.add_file(save("nifti", tmp_path, "head", voxels, MM), id="head")
+    volumes.wait()
+    app.open(volumes, "image", image="head", tab="slices")
+    pixels = pixels_of(app.page.locator(".slices canvas"))
+    assert (pixels[0, 0, 0], pixels[-1, 0, 0]) == (255, 0)

@@ -11,5 +11,6 @@ def run(task: Task) -> Json:
     key = f"{task.results_folder}/slices.nrrd"
     with read_source(task, Source(**task.job.payload)) as (header, scan):
         calibrated = bool(scan.space or header.voxel_size_um_zyx)
-        task.backend.objects.put(key, stacks.as_nrrd(*stacks.reduced(scan.voxels, scan.grid), calibrated=calibrated))
+        voxels, grid = stacks.reduced(scan.voxels, scan.grid)
+        task.backend.objects.put(key, stacks.as_nrrd(voxels, grid, calibrated=calibrated, upward_axes=scan.upward_axes))
     return {"key": key}

@@ -58,15 +58,8 @@ def _middle_slices(scan: Scan) -> dict[View, Array]:
     for view in views:
         slices = np.moveaxis(volume, VIEW_AXES[view], [0, 1, 2])
         middle = slices[len(slices) // 2]
-        planes[view] = middle[::-1] if VIEW_AXES[view][1] in _upward_axes(scan) else middle
+        planes[view] = middle[::-1] if VIEW_AXES[view][1] in scan.upward_axes else middle
     return planes
-
-
-def _upward_axes(scan: Scan) -> tuple[int, ...]:
-    """A scanner's z runs to the crown, and in RAS its y to the nose. A fly's file names a frame without meaning it."""
-    if scan.frame is None or scan.grid.is_microscopic or len(scan.voxels) == 1:
-        return ()
-    return (0, 1) if scan.frame == "RAS" else (0,)
 
 
 def _full_range(values: Array) -> tuple[float, float]:

@@ -30,3 +30,11 @@ class Scan:
     def signal(self) -> Signal:
         assert self.space is not None, "only an image in a space has a cleaned signal"
         return clean(self.voxels, self.space, projected=self.projected)
+
+    @property
+    def upward_axes(self) -> tuple[int, ...]:
+        """Those that a picture shows rising: a scanner's z runs to the crown, and in RAS its y to the nose."""
+        # A fly's file names a frame without meaning it.
+        if self.frame is None or self.grid.is_microscopic or len(self.voxels) == 1:
+            return ()
+        return (0, 1) if self.frame == "RAS" else (0,)

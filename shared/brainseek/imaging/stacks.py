@@ -28,13 +28,14 @@ def reduced(voxels: Array, grid: Grid, most: int = MOST_VOXELS) -> tuple[Array, 
     return voxels, grid.binned(pitch_um)
 
 
-def as_nrrd(voxels: Array, grid: Grid, *, calibrated: bool = True) -> bytes:
+def as_nrrd(voxels: Array, grid: Grid, *, calibrated: bool = True, upward_axes: tuple[int, ...] = ()) -> bytes:
     """Of uint8, uint16 or float32. Without calibration, the header names no unit."""
     header = {
         "space dimension": 3,
         "space directions": np.diag(grid.voxel_um[::-1]),
         "space origin": np.array(grid.origin_um[::-1]),
         "encoding": "gzip",
+        "drawn upward": "".join("zyx"[axis] for axis in upward_axes) or "none",
     } | ({"space units": ["um"] * 3} if calibrated else {})
     file = io.BytesIO()
     nrrd.write(file, voxels.astype(_viewable(voxels), copy=False), header, compression_level=1, index_order="C")

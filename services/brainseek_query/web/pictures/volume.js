@@ -18,7 +18,7 @@ export class Volume {
     const file = await (await request(`${collection.path}/slices`, { body: source, signal })).arrayBuffer();
     const end = new Uint8Array(file).findIndex((byte, at, all) => byte === NEWLINE && all[at + 1] === NEWLINE);
     const lines = new TextDecoder().decode(file.slice(0, end)).split("\n");
-    const header = Object.fromEntries(lines.map((line) => line.split(": ")));
+    const header = Object.fromEntries(lines.map((line) => line.split(/: |:=/)));
     const zyx = (/** @type {string} */ name) =>
       header[name]
         .match(/[^\s(),]+/g)
@@ -29,11 +29,16 @@ export class Volume {
     const voxels = new TYPES[/** @type {keyof typeof TYPES} */ (header.type)](
       await new Response(unpacked).arrayBuffer(),
     );
-    return new Volume(new Grid(zyx("sizes"), voxel, zyx("space origin")), voxels, "space units" in header);
+    const grid = new Grid(zyx("sizes"), voxel, zyx("space origin"));
+    return new Volume(grid, voxels, "space units" in header, header["drawn upward"]);
   }
 
-  /** @param {Grid} grid @param {ArrayLike<number>} voxels @param {boolean} calibrated */
-  constructor(grid, voxels, calibrated) {
+  /**
+   * @param {Grid} grid @param {ArrayLike<number>} voxels @param {boolean} calibrated
+   * @param {string} upward The axes that a picture shows rising, such as "zy".
+   */
+  constructor(grid, voxels, calibrated, upward) {
+    this.upward = upward;
     this.grid = grid;
     this.voxels = voxels;
     this.calibrated = calibrated;
@@ -48,10 +53,12 @@ export class Volume {
     const strides = [shape[1] * shape[2], shape[2], 1];
     const [first, last] = depth.map((position) => Math.round((position - origin[sight]) / voxel[sight]));
     const [width, height, step] = [shape[across], shape[down], strides[across]];
+    const rising = this.upward.includes("zyx"[down]);
     const values = new Float32Array(width * height).fill(Number.NEGATIVE_INFINITY);
     for (let slice = Math.max(0, first); slice <= Math.min(shape[sight] - 1, last); slice++) {
       for (let row = 0, pixel = 0; row < height; row++) {
-        for (let column = 0, at = slice * strides[sight] + row * strides[down]; column < width; column++, pixel++) {
+        const line = rising ? height - 1 - row : row;
+        for (let column = 0, at = slice * strides[sight] + line * strides[down]; column < width; column++, pixel++) {
           if (voxels[at] > values[pixel]) values[pixel] = voxels[at];
           at += step;
         }
@@ -70,7 +77,7 @@ export class Volume {
         voxels[row + x] = this.voxels[row + sum - x];
       }
     }
-    return new Volume(this.grid, voxels, this.calibrated);
+    return new Volume(this.grid, voxels, this.calibrated, this.upward);
   }
 
   /** The finite values at some shares of the way from the darkest voxel to the brightest. @param {number[]} shares */
