@@ -49,6 +49,8 @@ def test_a_hit_names_the_side_that_was_compared_and_a_breakdown_names_all(flies)
 def test_filters_leave_only_what_they_name(flies):
     hits = flies.search(QUERY, filters={"Sex": "M", "line": {"not": ["sim001"]}}, limit=100).hits
     assert sorted(hit.image for hit in hits) == [f"SIM{line:03}_1.tif" for line in range(12) if line != 1]
+    for male in ["M"], {"not": ["f"]}:
+        assert ids(flies, filters={"sex": male}) == ids(flies, find="_1.tif")
     assert ids(flies, find="sim011") == [f"SIM011_{replicate}.tif" for replicate in range(3)]
     assert flies.facets().fields["sex"] == {"female": 24, "male": 12}
 
@@ -92,6 +94,7 @@ def test_a_part_of_an_image_or_a_mask_selects_the_neuron_search(flies, fly, tmp_
         ({"differ_elsewhere": 0.5}, "regions"),
         ({"space": "JRC2018U"}, "xform_brain"),
         ({"line": "SIM001"}, "one of"),
+        ({"from_collection": "my flies"}, "letters, digits"),
         ({"region": ["EB"]}, "region: Extra"),
     ],
 )
@@ -106,6 +109,10 @@ def test_an_unknown_image_and_an_unreadable_upload_are_named(flies, tmp_path):
     (path := tmp_path / "broken.tif").write_bytes(b"II*\0 nothing more")
     with pytest.raises(InputError, match="TIFF"):
         flies.search_file(path)
+    with pytest.raises(InputError, match="neither an OME-Zarr image nor a DICOM series"):
+        flies.search_file(tmp_path)
+    with pytest.raises(InputError, match="is a file"):
+        flies.watch(path)
 
 
 def test_the_command_line_prints_the_apis_json_and_a_table_of_it(stack, flies, fly):

@@ -6,12 +6,18 @@ from typing import Annotated, Any, Literal, TypeAlias
 from pydantic import BaseModel, ConfigDict, StringConstraints
 
 MAX_ID_LENGTH = 512
+PRINTABLE, RANDOM_ID, _PLAIN_WORD = r"^[^\x00-\x1f]*$", r"^[0-9a-f]{32}$", r"^[A-Za-z0-9][A-Za-z0-9_.-]{0,63}$"
+_IN_WORDS = {
+    PRINTABLE: "It may have no line break, tab or other control character",
+    RANDOM_ID: "It must be an id that BrainSeek gave: 32 hexadecimal digits",
+    _PLAIN_WORD: "It may have up to 64 letters, digits, _, . and -, and must start with a letter or a digit",
+}
 
 Scalar: TypeAlias = str | bool | int | float
 Fields: TypeAlias = dict[str, Scalar]
 FieldChanges: TypeAlias = dict[str, Scalar | None]  # None deletes the field
-Name: TypeAlias = Annotated[str, StringConstraints(min_length=1, max_length=MAX_ID_LENGTH, pattern=r"^[^\x00-\x1f]*$")]
-CollectionName: TypeAlias = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]{0,63}$")]
+Name: TypeAlias = Annotated[str, StringConstraints(min_length=1, max_length=MAX_ID_LENGTH, pattern=PRINTABLE)]
+CollectionName: TypeAlias = Annotated[str, StringConstraints(pattern=_PLAIN_WORD)]
 View: TypeAlias = Literal["front", "top", "side"]
 
 
@@ -49,5 +55,6 @@ class JobInfo(Reply):
 def explain_invalid(errors: Sequence[Mapping[str, Any]]) -> str:
     """Pydantic's findings as sentences."""
     places = [".".join(str(step) for step in error["loc"] if step not in ("body", "query")) for error in errors[:5]]
-    found = (f"{place[:200]}: {error['msg']}.".removeprefix(": ") for place, error in zip(places, errors, strict=False))
+    messages = (_IN_WORDS.get(error.get("ctx", {}).get("pattern"), error["msg"]) for error in errors)
+    found = (f"{place[:200]}: {message}.".removeprefix(": ") for place, message in zip(places, messages, strict=False))
     return " ".join(found)

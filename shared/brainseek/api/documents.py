@@ -4,10 +4,10 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from brainseek.api.base import Name, Reply, Request
+from brainseek.api.base import RANDOM_ID, Name, Reply, Request
 from brainseek.api.search import Names, SearchRequest, SearchResult
 
-DocumentId = Annotated[str, Field(pattern=r"^[0-9a-f]{32}$")]
+DocumentId = Annotated[str, Field(pattern=RANDOM_ID)]
 Grade = Literal[0, 1, 2]
 
 

@@ -4,9 +4,9 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from brainseek.api.base import FieldChanges, Name, Reply, Request
+from brainseek.api.base import PRINTABLE, FieldChanges, Name, Reply, Request
 
-Uri = Annotated[str, Field(min_length=1, max_length=2048, pattern=r"^[^\x00-\x1f]*$")]
+Uri = Annotated[str, Field(min_length=1, max_length=2048, pattern=PRINTABLE)]
 FileStateName = Literal["pending", "indexed", "rejected", "passed-over", "missing", "removed"]
 
 

@@ -4,14 +4,14 @@ from typing import Annotated, Literal
 
 from pydantic import Field, PositiveInt
 
-from brainseek.api.base import CollectionName, Name, Reply, Request
+from brainseek.api.base import RANDOM_ID, CollectionName, Name, Reply, Request
 from brainseek.api.images import ImageSummary, Selection
 
 MAX_HITS = 10_000
 
 Coordinate = Annotated[float, Field(ge=-1e9, le=1e9)]
 Point = tuple[Coordinate, Coordinate, Coordinate]
-UploadId = Annotated[str, Field(pattern=r"^[0-9a-f]{32}$")]
+UploadId = Annotated[str, Field(pattern=RANDOM_ID)]
 Names = Annotated[list[Name], Field(max_length=256)]
 
 

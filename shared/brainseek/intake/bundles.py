@@ -9,6 +9,7 @@ from typing import IO
 
 from brainseek.errors import InputError, TooLargeError
 from brainseek.imaging.formats.filesets import named_files
+from brainseek.imaging.formats.kinds import identify
 from brainseek.intake.names import check_id
 
 SUFFIX = ".tar"
@@ -19,6 +20,7 @@ _HEADERS = (".nhdr", ".hdr", ".tif", ".tiff", ".btf")  # formats that may name f
 def members_of(path: Path) -> list[str]:
     """The files that make up `path`, relative to its parent."""
     if path.is_dir():
+        identify(path)  # so that a folder of other things is refused before it is sent
         return [path.name]
     members = {path.name}
     if path.name.lower().endswith(_HEADERS):

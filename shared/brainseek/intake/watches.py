@@ -1,6 +1,7 @@
 """Watched folders and bucket prefixes."""
 
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 from urllib.parse import unquote_plus
 
 from sqlalchemy import select
@@ -14,13 +15,15 @@ from brainseek.errors import ConflictError, InputError, NotFoundError, Unavailab
 from brainseek.imaging.formats.filesets import stands_alone
 from brainseek.jobs import kinds, ledger
 from brainseek.metadata import fields_from_name
-from brainseek.storage.places import lies_in, normalise
+from brainseek.storage.places import is_bucket, lies_in, normalise
 
 
 def check_place(backend: Backend, wanted: NewWatch) -> str:
     """The place's URI, once it is known to be allowed and there, so that a typing error shows at once."""
     uri = normalise(wanted.uri)
     backend.places.check_allowed(uri, by_admin=True)
+    if not is_bucket(uri) and Path(uri).is_file():
+        raise InputError(f"{uri} is a file. Watch its folder, or upload it with `brainseek add`.", cause="bad-path")
     if wanted.name_pattern:
         fields_from_name(wanted.name_pattern, "")
     try:
