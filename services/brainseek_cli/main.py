@@ -1,6 +1,8 @@
 """The entry point."""
 
+import atexit
 import errno
+import gc
 import importlib
 import pkgutil
 from typing import Any
@@ -21,6 +23,9 @@ class _Commands(click.Group):
         return importlib.import_module(f"{commands.__name__}.{cmd_name}").command
 
     def invoke(self, ctx: click.Context) -> Any:
+        # A search would spend a sixth of its time looking for garbage among the modules that it imports.
+        gc.set_threshold(100_000)
+        atexit.register(gc.freeze)
         try:
             return super().invoke(ctx)
         except BrainSeekError as error:
