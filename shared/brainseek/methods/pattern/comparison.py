@@ -60,7 +60,7 @@ class Comparison(ABC):
     def __init__(self, encoder: Encoder, template: Template) -> None:
         self._encoder, self._cells = encoder, encoder.cells
         self._metric = encoder.metrics[self.metric_index]
-        self._template = template
+        self.template = template
         self._compared = template.imaged & self._cells.spread(template.regions)
         self._imaged: Array = template.regions.astype(np.float32)  # the compared share of each region
         if not template.imaged.all():
@@ -77,8 +77,8 @@ class Comparison(ABC):
         return self._two_sided(self._plain_probe)
 
     @abstractmethod
-    def estimates(self, matrix: Matrix, allowed: Array) -> Array:
-        """The first stage: a rough score for every row, which may be finer for the best of those allowed."""
+    def estimates(self, matrix: Matrix, refined: Array) -> Array:
+        """The first stage: a rough score for every row, which may be finer for the best of those in `refined`."""
 
     @abstractmethod
     def scores(self, rows: Rows) -> Array:

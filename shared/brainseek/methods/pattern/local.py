@@ -35,7 +35,7 @@ class LocalComparison(Comparison):
         self._match_factors = self._match_weights
         self._match_probe = np.zeros_like(self._probe)
 
-    def estimates(self, matrix: Matrix, allowed: Array) -> Array:
+    def estimates(self, matrix: Matrix, refined: Array) -> Array:
         own = self._cells.spread(self.per_region(_QUERY_WEIGHT / np.sqrt(self._energy + TINY))) * self._probe
         total = _QUERY_WEIGHT + self._match_weights.sum(axis=0)
         features = self._encoder.project(own + self._match_probe) * self.per_region(self._say / total)[:, None]
@@ -72,7 +72,7 @@ class LocalComparison(Comparison):
 
     def _pull(self, rows: Rows, cosines: Array, lengths: Array, hit: Array) -> Array:
         """How far the cosines with the best matches move those with the query. A match has no say about itself."""
-        products = self._joined(rows.sums(self._match_probe, np.flatnonzero(self._template.regions)))
+        products = self._joined(rows.sums(self._match_probe, np.flatnonzero(self.template.regions)))
         weights = np.tile(self._match_weights.sum(axis=0), (len(products), 1))
         places, matches = np.nonzero(rows.numbers[:, None] == self._matches)
         products[places] -= self._match_factors[matches] * hit[places]
@@ -94,4 +94,4 @@ class LocalComparison(Comparison):
         """From the chosen neuropils to regions, along the last axis."""
         spread = np.zeros((*values.shape[:-1], len(self.energies)), np.float32)
         spread[..., self._first_sides] = spread[..., self._cells.partners[self._first_sides]] = values
-        return spread * self._template.regions
+        return spread * self.template.regions

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from brainseek.arrays import Array, Arrays
-from brainseek.methods.base import Example, Matrix, Model, Query, Ranking, best_rows
+from brainseek.methods.base import Matrix, Model, Query, Ranking, best_rows
 from brainseek.methods.pattern.cells import Cells
 from brainseek.methods.pattern.comparison import Comparison, Template
 from brainseek.methods.pattern.encoder import Encoder
@@ -34,8 +34,8 @@ class PatternModel(Model):
     def rank(self, matrix: Matrix, query: Query) -> Ranking:
         if not query.allowed.any():
             return Ranking(np.empty(0, np.int64), np.empty(0))
-        like = self._template(query.positives, query.regions)
-        unlike = self._template(query.negatives, query.regions) if query.negatives else None
+        like = Template.of(self._cells, query.positives, self._chosen(query.regions))
+        unlike = Template.of(self._cells, query.negatives, like.regions) if query.negatives else None
         search = Search(self.encoder, matrix, query, self._shortlist, like, unlike)
         scores = search.scores()
         mirrored = np.zeros(len(matrix), bool)
@@ -59,11 +59,15 @@ class PatternModel(Model):
         return Ranking(rows, scores[rows], hit_sides, coverage, unrelated, replicate, notes, search.like)
 
     def likeness(self, matrix: Matrix, query: Query, ranking: Ranking) -> Array:
+        if not len(ranking.rows):
+            return np.empty((0, len(self._cells.sizes)), np.float32)
         mirrored = np.zeros(len(ranking.rows), bool) if ranking.mirrored is None else ranking.mirrored
         if isinstance(ranking.workings, WholeComparison) and not mirrored.any():
             return ranking.workings.by_region(Rows(self._cells, matrix, ranking.rows))
         likeness = np.empty((len(ranking.rows), len(self._cells.sizes)), np.float32)
-        for template, own in self._sides(self._template(query.positives, query.regions), mirrored):
+        assert isinstance(ranking.workings, Comparison)
+        like = ranking.workings.template._replace(regions=self._chosen(query.regions))
+        for template, own in self._sides(like, mirrored):
             hits = Rows(self._cells, matrix, ranking.rows[own])
             likeness[own] = WholeComparison(self.encoder, template).by_region(hits)
         return likeness
@@ -85,8 +89,8 @@ class PatternModel(Model):
         np.add.at(pictures, (np.arange(len(vectors))[:, None], y, x), vectors)
         return pictures, shares
 
-    def _template(self, examples: Sequence[Example], regions: Sequence[int]) -> Template:
-        return Template.of(self._cells, examples, np.isin(np.arange(len(self._cells.sizes)), regions) | (not regions))
+    def _chosen(self, regions: Sequence[int]) -> Array:
+        return np.isin(np.arange(len(self._cells.sizes)), regions) | (not regions)
 
     def _sides(self, template: Template, mirrored: Array) -> list[tuple[Template, Array]]:
         """The template and its mirror image, each with the hits that it found, if there are any."""

@@ -32,7 +32,8 @@ class Search:
             self._expand(self.like)
         estimates = self._estimates()
         if self._elsewhere:
-            estimates = estimates * self._discount(self._elsewhere.estimates(self._matrix, self._query.allowed))
+            none = np.zeros_like(self._query.allowed)  # the rows that are most alike elsewhere are of no interest
+            estimates = estimates * self._discount(self._elsewhere.estimates(self._matrix, refined=none))
         rows = self._shortlist(estimates)
         exact = self._exact(rows)
         if self._elsewhere:

@@ -16,11 +16,11 @@ _BEND = 1.6  # per unit of commonness, in the logarithm of a cosine's exponent
 _SPECK = 8 * 150**2  # the energy of a few lone cells
 
 
-def first_stage(features: Array, matrix: Matrix, allowed: Array, lengths: Array) -> Array:
+def first_stage(features: Array, matrix: Matrix, refined: Array, lengths: Array) -> Array:
     """Cosines with features of unit length, divided by each row's length: rough for all, and exact for the best."""
     blocks = [(segment["features"], segment["whole_scales"]) for segment in matrix.segments]
     estimates = scan(features, blocks, _SKIPPED) / lengths
-    best, query = best_rows(estimates, allowed, _READ_IN_FULL), as_row(features)
+    best, query = best_rows(estimates, refined, _READ_IN_FULL), as_row(features)
     for segment, rows, places in matrix.split(best):
         estimates[best[places]] = row_cosines(query, segment["unit_rows"], rows) / lengths[best[places]]
     return estimates
@@ -36,13 +36,13 @@ class WholeComparison(Comparison):
     def _gains(self) -> Array:
         return self._encoder.gains(self.energies)
 
-    def estimates(self, matrix: Matrix, allowed: Array) -> Array:
+    def estimates(self, matrix: Matrix, refined: Array) -> Array:
         features, _ = self._encoder.whole_features(self._encoder.project(self._two_sided(self._values)), self._gains)
-        return first_stage(features, matrix, allowed, np.sqrt(seen_shares(matrix, self._gains**2 * self.energies)))
+        return first_stage(features, matrix, refined, np.sqrt(seen_shares(matrix, self._gains**2 * self.energies)))
 
     def scores(self, rows: Rows) -> Array:
         """The cosine, bent so that it means as much for dense and ordinary patterns as for sparse and rare ones."""
-        excess = rows.column("commonness") + self._template.commonness - 2 * self._encoder.usual_commonness
+        excess = rows.column("commonness") + self.template.commonness - 2 * self._encoder.usual_commonness
         return self.cosines(rows) ** np.exp(_BEND * np.nan_to_num(excess))
 
     def cosines(self, rows: Rows) -> Array:
