@@ -12,7 +12,7 @@ from benchmarks.atlas import full_size_atlas
 from benchmarks.features import report_interfaces, report_jobs
 from benchmarks.filling import Filler, image_name
 from benchmarks.ingest import DEFAULT_PACE, feature_job
-from benchmarks.processes import peak_gb
+from benchmarks.processes import own_gb, peak_gb
 from benchmarks.timing import median_seconds
 from brainseek.client import Collection
 from brainseek.errors import NotFoundError
@@ -49,14 +49,15 @@ def measure(stack: Stack, s3: S3, scratch: Path, *, usual: bool) -> dict[str, fl
         flies.search(image_name(0))
         seconds = {"start-up, to the first search": time.perf_counter() - start}
         flies.wait()
-        seconds["a listing with nothing new"] = median_seconds(lambda: _list(flies, scratch / "watched"), 1)
+        seconds["a listing with nothing new"] = median_seconds(lambda: _list(flies, scratch / "watched"), 3)
         seconds |= serving.in_process(stack, flies, with_faiss=usual)
         seconds["from an event to searchable"] = arrival_seconds(stack, flies, s3, scratch / "drawn.nrrd")
         report_interfaces(stack, flies, scratch / "drawn.swc", scratch / "drawn.nrrd")
         if usual:
             report_jobs(stack, flies, scratch)
             serving.report_http(stack, flies, seconds["whole brain"])
-        print(f"The query service's peak memory: {peak_gb(stack.child('brainseek_query')):.1f} GB")
+        peak, own = (read(stack.child("brainseek_query")) for read in (peak_gb, own_gb))
+        print(f"The query service holds {own:.1f} GB. Its peak, with mapped files in the page cache, was {peak:.1f} GB")
     return seconds
 
 

@@ -21,8 +21,8 @@ from brainseek.jobs.kinds import log_level
 from brainseek.operations.installation import pair_up
 from brainseek.operations.scratch import scratch_folder
 from brainseek.settings import Settings
-from brainseek.storage import cache
-from brainseek.storage.places import Places
+from brainseek.storage.cache import Cache, NoCache, ObjectCache, connect
+from brainseek.storage.places import Places, is_bucket
 
 if TYPE_CHECKING:
     from celery import Celery
@@ -51,7 +51,11 @@ class Backend:
 
     @cached_property
     def redis(self) -> redis.Redis:
-        return cache.connect(self.settings.required_redis_url)
+        return connect(self.settings.required_redis_url)
+
+    @cached_property
+    def cache(self) -> Cache:
+        return ObjectCache(self.redis) if is_bucket(self.places.own_uri) else NoCache()
 
     @cached_property
     def artifacts(self) -> "Artifacts":
@@ -63,7 +67,7 @@ class Backend:
     def segments(self) -> "Segments":
         from brainseek.storage.segments import Segments
 
-        return Segments(self.objects, cache.ObjectCache(self.redis), self.scratch_root)
+        return Segments(self.objects, self.cache, self.scratch_root)
 
     @cached_property
     def _broker(self) -> "Celery":

@@ -9,7 +9,7 @@ from brainseek.errors import ConflictError, InputError, NotFoundError
 from brainseek.operations.backup import back_up, objects_of, restore
 from brainseek.operations.checking import check
 from brainseek.search.index import Index
-from brainseek.storage.cache import ObjectCache
+from brainseek.storage.segments import segment_key
 from tests.operations.frozen import replies
 from tests.operations.helpers import (
     answers,
@@ -58,11 +58,9 @@ def test_check_finds_damage_and_the_services_mend_it(rough, small, fresh):
     description.write_bytes(description.read_bytes()[:-200])
     (objects / f"generations/{live['mip-pca']}/model.npz").unlink()
     shutil.rmtree(next((objects / f"generations/{live['pattern']}").glob("*/")))
-    segment = next((objects / f"generations/{live['neuron']}").glob("*/held.npz"))
-    ObjectCache(backend.redis).put(str(segment.relative_to(objects)), b"false")
 
     found = rough.cli("check", status=1).stdout
-    for fault in (f"description of {volumes(small)[1].name}", "The model of", "A segment of", "Redis has a false"):
+    for fault in (f"description of {volumes(small)[1].name}", "The model of", "A segment of"):
         assert found.count(fault) == 1
     rough.cli("check", "--repair")
     fresh.wait()
@@ -71,12 +69,19 @@ def test_check_finds_damage_and_the_services_mend_it(rough, small, fresh):
     assert check(backend, None, ignore, quick=False) == []
 
 
-def test_a_backup_travels_through_postgres_and_s3(home, tmp_path, postgres, s3):
+def test_a_backup_travels_through_postgres_and_s3_which_redis_caches(home, rough, tmp_path, postgres, s3):
     back_up(home, tmp_path / "first", ignore)
     store = {name.removeprefix("BRAINSEEK_").lower(): value for name, value in s3.environment.items()}
     there = {"database_url": postgres.new_database(), "objects_url": f"s3://{s3.new_bucket()}/in", **store}
+    there["redis_url"] = backend_of(rough.home).settings.redis_url
     restore(deployed := backend_of(tmp_path / "deployed", **there), tmp_path / "first", ignore)
     deployed.prepare()
+    assert check(deployed, None, ignore, quick=False) == []
+    assert replies(deployed) == replies(home)
+    live = Index(deployed, 1).generations["pattern"]
+    deployed.cache.put(segment_key(live.id, live.segments[0]["id"]), b"false")
+    [fault] = check(deployed, None, ignore, quick=False)
+    fault.repair()
     assert check(deployed, None, ignore, quick=False) == []
 
     back_up(deployed, tmp_path / "second", ignore)

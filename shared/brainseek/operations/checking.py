@@ -16,7 +16,6 @@ from brainseek.operations.backup import Progress
 from brainseek.operations.installation import MARK, catalog_id, check_paired, mark_store, store_id
 from brainseek.operations.soundness import Stock
 from brainseek.operations.usage import added_files, holding_objects, space_key, units_of
-from brainseek.storage.cache import ObjectCache
 from brainseek.storage.objects import ObjectStore
 from brainseek.storage.places import OWN
 from brainseek.storage.segments import segment_key
@@ -119,7 +118,7 @@ class _Inspector:
 
     def _is_cached_truly(self, generation: str, segment: str) -> bool:
         stored = self._backend.objects.get(key := segment_key(generation, segment))
-        return ObjectCache(self._backend.redis).get(key, lambda _: stored) == stored
+        return self._backend.cache.get(key, lambda _: stored) == stored
 
     def _lost(
         self,

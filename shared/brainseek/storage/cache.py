@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from typing import TypeAlias
 
 import redis
 
@@ -38,6 +39,22 @@ class ObjectCache:
     def drop(self, key: str) -> None:
         with suppress(redis.RedisError):
             self._redis.unlink(_name(key))
+
+
+class NoCache:
+    """For a store that is a folder: its files are read faster than Redis sends them."""
+
+    def get(self, key: str, load: Callable[[str], bytes]) -> bytes:
+        return load(key)
+
+    def put(self, key: str, content: bytes) -> None:
+        pass
+
+    def drop(self, key: str) -> None:
+        pass
+
+
+Cache: TypeAlias = ObjectCache | NoCache
 
 
 def _name(key: str) -> str:

@@ -1,6 +1,6 @@
 """Immutable pieces of a feature matrix.
 
-A segment is one object of small arrays, which Redis caches and the reader holds in memory, and one .npy object
+A segment is one object of small arrays, which Redis may cache and the reader holds in memory, and one .npy object
 for each big array, which the reader maps from a local copy.
 """
 
@@ -14,7 +14,7 @@ import numpy as np
 
 from brainseek.arrays import Array, Arrays, pack, read_only, unpack
 from brainseek.storage.artifacts import new_id
-from brainseek.storage.cache import ObjectCache
+from brainseek.storage.cache import Cache
 from brainseek.storage.objects import ObjectStore
 
 _IMAGES, _VERSIONS, _MAPPED = "row_images", "row_versions", "mapped_names"
@@ -28,7 +28,7 @@ class Segment:
 
 
 class Segments:
-    def __init__(self, objects: ObjectStore, cache: ObjectCache, scratch: Path) -> None:
+    def __init__(self, objects: ObjectStore, cache: Cache, scratch: Path) -> None:
         self._objects, self._cache, self._scratch = objects, cache, scratch
 
     def save(
