@@ -4,6 +4,7 @@ import importlib
 import re
 from collections import defaultdict
 from collections.abc import Iterable
+from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple
 
@@ -35,7 +36,7 @@ def find_images(names: Iterable[str]) -> list[FileSet]:
 
     An OME-Zarr folder is one image, and so are the DICOM files of one folder below the top.
     """
-    listing = set(names)
+    listing = dict.fromkeys(names)  # in their order, which is nearly sorted and lies together in memory
     zarr_roots = {folder for name in listing if name.endswith(ZARR_MARKERS) and (folder := name.rpartition("/")[0])}
     stores: dict[str, list[str]] = defaultdict(list)
     slices: dict[str, list[str]] = defaultdict(list)
@@ -64,7 +65,7 @@ def find_images(names: Iterable[str]) -> list[FileSet]:
             images.append(FileSet(folder, tuple(sorted(parts))))
         elif parts[0].lower().endswith(DICOM.suffixes):
             images.append(FileSet(parts[0], (parts[0],)))
-    return sorted(images)
+    return sorted(images, key=attrgetter("name"))
 
 
 def stands_alone(name: str) -> bool:
