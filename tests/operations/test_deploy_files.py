@@ -1,6 +1,7 @@
 """The deploy files, checked by the tools that read them, and the operator's pages."""
 
 import re
+import shutil
 import subprocess
 
 import pytest
@@ -66,8 +67,11 @@ def test_kustomize_builds_services_that_scale():
         assert built["ConfigMap", container["envFrom"][0]["configMapRef"]["name"]]["data"].keys() <= SETTINGS
 
 
-def test_promtool_passes_and_every_alert_is_tested():
-    run("promtool", "prometheus", "check", "config", "--syntax-only", "prometheus/prometheus.yml")
+def test_promtool_passes_and_every_alert_is_tested(tmp_path):
+    config = shutil.copytree(ROOT / "deploy/prometheus", tmp_path / "prometheus") / "prometheus.yml"
+    (tmp_path / "metrics-key").write_text("a key")  # promtool wants the file that Compose mounts
+    config.write_text(config.read_text().replace("/run/secrets", str(tmp_path)))
+    run("promtool", "prometheus", "check", "config", config)
     run("promtool", "prometheus", "test", "rules", "prometheus/alerts.test.yml")
     assert set(re.findall(r"alertname: (\w+)", (ROOT / "deploy/prometheus/alerts.test.yml").read_text())) == ALERTS
 
