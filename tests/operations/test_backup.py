@@ -81,6 +81,7 @@ def test_a_backup_travels_through_postgres_and_s3_which_redis_caches(home, rough
     live = Index(deployed, 1).generations["pattern"]
     deployed.cache.put(segment_key(live.id, live.segments[0]["id"]), b"false")
     [fault] = check(deployed, None, ignore, quick=False)
+    assert "Redis has a false" in fault.what
     fault.repair()
     assert check(deployed, None, ignore, quick=False) == []
 
