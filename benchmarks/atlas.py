@@ -3,11 +3,10 @@
 import os
 from pathlib import Path
 
-from brainseek.backend import Backend
 from brainseek.catalog.collections import find_collection
 from brainseek.recipe import Recipe
-from brainseek.settings import Settings
 from brainseek.simulation import write_screen
+from tests.operations.helpers import backend_of
 
 JFRC2_VOXEL_UM = 0.622088
 
@@ -23,5 +22,5 @@ def full_size_atlas(scratch: Path) -> dict[str, Path]:
 
 
 def recipe_of(home: Path, collection: str) -> Recipe:
-    with Backend(Settings(home=home)).catalog.read() as session:
+    with backend_of(home).catalog.read() as session:
         return Recipe(**find_collection(session, collection).recipe)

@@ -11,7 +11,6 @@ from sqlalchemy import insert, select
 
 from benchmarks.descriptions import FLIES_PER_LINE, Descriptions
 from brainseek.arrays import Arrays, pack, unpack
-from brainseek.backend import Backend
 from brainseek.catalog.collections import lock_collection
 from brainseek.catalog.generations import live_generations
 from brainseek.catalog.tables import File, FileState, Image, ImageState, Watch
@@ -22,9 +21,9 @@ from brainseek.imaging.space import Space
 from brainseek.intake.files import identity
 from brainseek.methods.mip_pca import MipPca
 from brainseek.recipe import Recipe
-from brainseek.settings import Settings
 from brainseek.storage.folder import FolderStore
 from brainseek_ingest.describing import describe
+from tests.operations.helpers import backend_of
 
 _FILLED = select(Image.id).where(Image.name.like("%/fly%")).order_by(Image.id)
 _DRAWN = 60
@@ -33,10 +32,6 @@ _ROWS_PER_INSERT = 20_000
 
 def image_name(number: int) -> str:
     return f"{number // 1000:03}/fly{number:06}.nrrd"
-
-
-def backend_of(home: Path) -> Backend:
-    return Backend(Settings(home=home, redis_url=f"unix://{home}/no-cache"))
 
 
 class Filler:

@@ -14,7 +14,6 @@ from pathlib import Path
 import numpy as np
 from sqlalchemy import insert, select
 
-from benchmarks.filling import backend_of
 from benchmarks.processes import cpu_seconds
 from benchmarks.splits import KnownScreen, read_screen, screen_parser
 from benchmarks.timing import best_times
@@ -30,6 +29,7 @@ from brainseek.methods.neuron import Neuron, NeuronModel
 from brainseek.methods.neuron.scoring import score_shape
 from brainseek.methods.neuron.stencil import stencil_of
 from brainseek_model.encoding import SEGMENT_ROWS
+from tests.operations.helpers import backend_of
 from tests.support.stack import Stack
 
 QUERIES, HITS, SCANNED_IMAGES = 40, 30, 100

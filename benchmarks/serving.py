@@ -15,7 +15,7 @@ import numpy as np
 import psutil
 from threadpoolctl import threadpool_limits
 
-from benchmarks.filling import backend_of, image_name
+from benchmarks.filling import image_name
 from benchmarks.processes import cpu_seconds
 from benchmarks.timing import best_times
 from brainseek.api.search import SearchRequest
@@ -24,6 +24,7 @@ from brainseek.client.handle import poll
 from brainseek.search.index import Index
 from brainseek.search.searching import search
 from brainseek_query.context import SEARCH_THREADS
+from tests.operations.helpers import backend_of
 from tests.support.servers import eventually, free_port
 from tests.support.stack import Stack
 
